@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from ghaib.cli import main
+from ghaib.pipeline import run_study, write_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -63,3 +65,16 @@ def ghaib():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def _demo(tmp_path_factory):
+    study = write_demo(tmp_path_factory.mktemp("session") / "demo")
+    run_study(study)
+    return study.parent
+
+
+@pytest.fixture
+def demo_folder(_demo, tmp_path):
+    """A copy of the folder that `ghaib demo` leaves."""
+    return shutil.copytree(_demo, tmp_path / "demo")

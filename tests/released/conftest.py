@@ -1,0 +1,25 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from tests.experiment.server import Server
+
+PORT = 18239
+
+
+@pytest.fixture
+def old(tmp_path, monkeypatch):
+    """A working copy of the study folder that 0.1.0 left."""
+    folder = shutil.copytree(Path(__file__).with_name("0.1.0") / "study", tmp_path / "study")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def server():
+    """The scripted models, at the address in the stored runs. Parallel tests take turns."""
+    with FileLock(Path(tempfile.gettempdir(), f"ghaib-{PORT}.lock")), Server(port=PORT) as running:
+        yield running

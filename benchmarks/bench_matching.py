@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.measure import GHAIB, command, peer_python
-from ghaib.corpora.normalise import match_keys
 from ghaib.printing import Table, write_csv
 from ghaib.provenance import digest
+from ghaib.text.normalise import match_keys
 from tests.corpora.real_posts import CORPORA, HELD_OUT, posts, tagged_right
 
 JOBS = Path(__file__).with_name("matching_jobs.py")

@@ -12,8 +12,6 @@ from .hub import restore_text as restore_text
 from .inputs import missing_sources as missing_sources
 from .inputs import raw_files as raw_files
 from .matching import Matcher as Matcher
-from .normalise import clean as clean
-from .normalise import match_key as match_key
 from .overlap import Overlap as Overlap
 from .overlap import find_overlap as find_overlap
 from .overlap import overlap_of_files as overlap_of_files
@@ -22,4 +20,6 @@ from .release import Manifest as Manifest
 from .release import Release as Release
 from .source import Source as Source
 from .summary import release_tables as release_tables
-from .variety import varieties as varieties
+from .text import clean as clean
+from .text import match_key as match_key
+from .text import varieties as varieties

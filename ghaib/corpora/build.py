@@ -15,7 +15,6 @@ from ghaib.corpora.counts import count_leakage, count_posts, count_shared, tally
 from ghaib.corpora.duplicates import Outcome, sift
 from ghaib.corpora.inputs import describe_inputs, require_sources
 from ghaib.corpora.matching import Matcher
-from ghaib.corpora.normalise import RULES_VERSION, clean
 from ghaib.corpora.overlap import overlap_among
 from ghaib.corpora.registry import CorporaSettings, registry
 from ghaib.corpora.release import (
@@ -37,11 +36,12 @@ from ghaib.corpora.release import (
 from ghaib.corpora.rows import Rows, load_rows
 from ghaib.corpora.source import MEANINGS, Source
 from ghaib.corpora.tables import Link, Store
-from ghaib.corpora.variety import code_switch_precision, is_code_switched
 from ghaib.files import StrPath, staged_folder, write_file, write_json
 from ghaib.progress import Progress, silent
 from ghaib.provenance import digest, signature
 from ghaib.study import Protocol
+from ghaib.text.normalise import RULES_VERSION, clean
+from ghaib.text.variety import code_switch_precision, is_code_switched
 
 _SIDE_BY_SIDE_ROWS = 300_000
 """Up to here the two searches run at once. For more rows, that takes too much memory."""

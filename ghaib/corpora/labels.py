@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ghaib.corpora.normalise import clean, clean_all
 from ghaib.corpora.raw import RawRows
 from ghaib.corpora.source import MEANINGS, Basis, Label, Meaning, Refinement, Source
 from ghaib.errors import GhaibError
 from ghaib.reading import fold
+from ghaib.text.normalise import clean, clean_all
 
 _KINDS_OF_HARM = ("hate", "offensive")
 _ALWAYS_FEW = 5

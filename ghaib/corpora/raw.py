@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ghaib.corpora.inputs import HATEXPLAIN_SPLITS, locate
-from ghaib.corpora.normalise import check_lengths
 from ghaib.corpora.source import Answers, Part, Place, Refinement, Source, Split
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath, read_text
 from ghaib.reading import Columns, fold, read_table
+from ghaib.text.normalise import check_lengths
 
 _SPLIT_NAMES: dict[str, Split] = {
     "train": "train",

@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ghaib.corpora.labels import Tag, sort_key, tag_rows
-from ghaib.corpora.normalise import clean_all
 from ghaib.corpora.raw import read_source
 from ghaib.corpora.source import Source, Split
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.study import Protocol
+from ghaib.text.normalise import clean_all
 
 Positions = NDArray[np.intp]
 

@@ -14,7 +14,7 @@ from ghaib.corpora.labels import Tag
 from ghaib.corpora.release import MEMBER, OVERLAP_SCHEMA, POST_SCHEMA, REMOVED_SCHEMA, SUBSET_SCHEMA
 from ghaib.corpora.rows import PREFERRED_SPLITS, Positions, Rows
 from ghaib.corpora.source import Source
-from ghaib.corpora.variety import varieties
+from ghaib.text.variety import varieties
 
 Link = tuple[int, int, str, float]
 """Two rows that overlap, with the kind of their match and its score."""

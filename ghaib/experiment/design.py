@@ -133,8 +133,8 @@ def corpus_sha256(corpus: Path) -> str:
 
 
 def make_design(corpus: Path, settings: ExperimentSettings, method: Method) -> Design:
-    from ghaib.corpora.normalise import clean
-    from ghaib.corpora.variety import variety
+    from ghaib.text.normalise import clean
+    from ghaib.text.variety import variety
 
     checksum = corpus_sha256(corpus)
     pool = read_pool(corpus, settings, method.protocol)

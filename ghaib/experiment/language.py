@@ -4,10 +4,10 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from ghaib.corpora.normalise import clean, without_masks
-from ghaib.corpora.variety import urdu_share
 from ghaib.experiment.posts import Post
 from ghaib.experiment.settings import Rewrite
+from ghaib.text.normalise import clean, without_masks
+from ghaib.text.variety import urdu_share
 
 _STRAY_WORDS = 0.15
 _WORD = re.compile(r"[^\W\d_]+")

@@ -92,7 +92,7 @@ def _release(folder: Path, settings: ExperimentSettings, protocol: Protocol) -> 
 
 
 def _file(path: Path, settings: ExperimentSettings, protocol: Protocol) -> Pool:
-    from ghaib.corpora.normalise import check_lengths
+    from ghaib.text.normalise import check_lengths
 
     table = read_table(path, [settings.text_column])
     texts = table.text(settings.text_column)
@@ -208,7 +208,7 @@ def _prepared(posts: list[Post], notes: list[str]) -> list[Post]:
 
 def _unshared(posts: list[Post], notes: list[str]) -> list[Post]:
     """A release has no copies within a source. Leave out those of an earlier source's posts."""
-    from ghaib.corpora.normalise import keys_of_clean
+    from ghaib.text.normalise import keys_of_clean
 
     first: dict[str, Post] = {}
     for post, key in zip(posts, keys_of_clean([post.text for post in posts]), strict=True):

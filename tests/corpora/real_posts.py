@@ -3,9 +3,9 @@
 import json
 from functools import cache
 
-from ghaib.corpora.normalise import clean_all
-from ghaib.corpora.variety import varieties
 from ghaib.reading import read_table
+from ghaib.text.normalise import clean_all
+from ghaib.text.variety import varieties
 
 _TABLES = {
     "hateinsights": [("HS Urdu.xlsx", "Text", {})],

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from ghaib.corpora import CorporaSettings, build_release
-from ghaib.corpora.normalise import match_keys
 from ghaib.corpora.registry import registry
+from ghaib.text.normalise import match_keys
 
 
 @pytest.fixture(scope="module")

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghaib.corpora.matching.skeleton import skeletons
-from ghaib.corpora.normalise import clean_all
 from ghaib.corpora.overlap import Pair, find_overlap
 from ghaib.errors import GhaibError
 from ghaib.printing import write_csv
+from ghaib.text.normalise import clean_all
+from ghaib.text.sound_keys import skeletons
 from tests.corpora.invented_posts import IN_NASTALIQ, POST, families, kind_of
 from tests.corpora.real_posts import posts
 

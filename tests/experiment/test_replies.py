@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ghaib.corpora.variety import variety
 from ghaib.experiment import ExperimentSettings
 from ghaib.experiment.design import make_method
 from ghaib.experiment.posts import Post
 from ghaib.experiment.replies import LABELS, Reply, read_label, rewrite_defect
+from ghaib.text.variety import variety
 
 NASTALIQ = "آج موسم بہت اچھا ہے اور ہم باہر جا رہے ہیں"
 ROMAN = "aaj mausam bohat acha hai aur hum bahar ja rahe hain"

@@ -11,9 +11,9 @@ from ghaib.corpora.card import page, tables
 from ghaib.corpora.card.combined import Makeup
 from ghaib.corpora.card.settings import CardSettings
 from ghaib.corpora.licences import Decision, decide, open_licence
-from ghaib.corpora.masking import MASKS
 from ghaib.corpora.release import CARD, MANIFEST, SUBSET_SCHEMA, Manifest, Release
 from ghaib.files import StrPath, write_file, write_json
+from ghaib.text.masking import MASKS
 
 DEFAULT_TITLE = "Urdu hate speech corpora, normalised and de-duplicated"
 _LANGUAGE_TAGS = {

@@ -10,10 +10,10 @@ import numpy as np
 
 from ghaib.corpora.matching.arrays import NONE, Flags, Ints, first_of_each
 from ghaib.corpora.matching.index import NearIndex
-from ghaib.corpora.matching.skeleton import SHORTEST_SKELETON, skeletons
-from ghaib.corpora.normalise import check_lengths, clean_all, keys_of_clean
 from ghaib.errors import GhaibError
 from ghaib.progress import Progress, silent
+from ghaib.text.normalise import check_lengths, clean_all, keys_of_clean
+from ghaib.text.sound_keys import SHORTEST_SKELETON, skeletons
 
 Kind = Literal["exact", "same-key", "near", "cross-script"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -8,11 +8,11 @@ import numpy as np
 
 from ghaib.corpora.matching import KINDS, Matcher
 from ghaib.corpora.matching.arrays import Ints, Links, Strings
-from ghaib.corpora.normalise import RULES_VERSION, check_lengths
 from ghaib.corpora.overlap.layers import Layer, equal_in
 from ghaib.corpora.overlap.result import Cell, Overlap, Pair
 from ghaib.progress import Progress, silent
 from ghaib.provenance import signature
+from ghaib.text.normalise import RULES_VERSION, check_lengths
 
 _EXACT, _SAME_KEY, _NEAR, _CROSS_SCRIPT = range(len(KINDS))
 

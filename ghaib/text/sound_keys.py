@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ghaib.corpora.characters import CharacterTable, batches, lines_of
 from ghaib.corpora.matching.arrays import Flags
-from ghaib.corpora.normalise import without_masks
+from ghaib.text.characters import CharacterTable, batches, lines_of
+from ghaib.text.normalise import without_masks
 
 SHORTEST_SKELETON = 15
 

@@ -7,10 +7,10 @@ from functools import cache
 from importlib.resources import files
 from typing import TypedDict
 
-from ghaib.corpora.normalise import clean
 from ghaib.corpora.source import Variety
+from ghaib.text.normalise import clean
 
-_WORDS = files("ghaib.corpora") / "words"
+_WORDS = files("ghaib.text") / "words"
 _URDU, _ENGLISH, _NEUTRAL, _UNKNOWN = "uen?"
 _SHORTEST_TRANSLATION = 10
 

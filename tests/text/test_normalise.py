@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghaib.corpora.normalise import (
+from ghaib.errors import GhaibError
+from ghaib.text.normalise import (
     MAX_POST_CHARACTERS,
     check_lengths,
     clean,
@@ -12,7 +13,6 @@ from ghaib.corpora.normalise import (
     match_key,
     match_keys,
 )
-from ghaib.errors import GhaibError
 from tests.corpora.real_posts import CORPORA, posts
 
 # All examples are invented.

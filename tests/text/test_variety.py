@@ -5,8 +5,8 @@ from statistics import mean
 
 import pytest
 
-from ghaib.corpora.normalise import clean_all
-from ghaib.corpora.variety import (
+from ghaib.text.normalise import clean_all
+from ghaib.text.variety import (
     is_code_switched,
     urdu_share,
     varieties,
@@ -71,7 +71,7 @@ def test_the_sample_behind_the_precision_is_still_of_candidates(real_data):
         for text, tag in zip(texts, varieties(texts, cleaned=True), strict=True)
         if tag == "nastaliq_english" and is_code_switched(text)
     }
-    path = files("ghaib.corpora") / "words" / "code_switch_sample.toml"
+    path = files("ghaib.text") / "words" / "code_switch_sample.toml"
     sample = tomllib.loads(path.read_text("utf-8"))
     assert {*sample["right"], *sample["wrong"]} <= candidates
 

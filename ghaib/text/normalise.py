@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from ghaib.corpora.characters import CharacterTable, batches, lines_of
-from ghaib.corpora.masking import MASKS, mask
 from ghaib.errors import GhaibError
+from ghaib.text.characters import CharacterTable, batches, lines_of
+from ghaib.text.masking import MASKS, mask
 
 __all__ = [
     "MASKS",

@@ -1,0 +1,1 @@
+"""What depends on the language: normalising, masking, varieties and sound keys."""

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import GHAIB, command
-from ghaib.corpora.raw import read_source
-from ghaib.corpora.registry import registry
+from ghaib.corpora.sources.raw_rows import read_source
+from ghaib.corpora.sources.registry import registry
 from ghaib.printing import Table, write_csv
 
 LABELS = ("hate", "offensive", "normal")
@@ -38,7 +38,7 @@ def ten_sources(raw, work):
         "pandas, with rensa for near and cross-script copies": "near",
         "pandas, equal keys only": "exact",
     }.items():
-        sources = files("ghaib.corpora") / "sources.toml"
+        sources = files("ghaib.corpora.sources") / "sources.toml"
         peer = command(sys.executable, script, sources, raw, work / "peer", mode)
         ratio = peer.seconds / ours.seconds
         rows.append([name, peer.seconds, round(peer.megabytes), int(peer.stdout), ratio])

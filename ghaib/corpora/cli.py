@@ -15,12 +15,12 @@ from ghaib.console import (
     show,
     study_option,
 )
-from ghaib.corpora.overlap_cli import overlap
-from ghaib.corpora.publish_cli import card, publish, restore
+from ghaib.corpora.hub.cli import card, publish, restore
+from ghaib.corpora.overlap.cli import overlap
 
 if TYPE_CHECKING:
-    from ghaib.corpora.registry import CorporaSettings
     from ghaib.corpora.release import Release
+    from ghaib.corpora.sources.registry import CorporaSettings
     from ghaib.study import Protocol, Study
 
 _OVERLAP_ROWS = 10
@@ -56,7 +56,7 @@ def list_sources(raw: Path | None, study: Path | None, style: Format) -> None:
     Example:
       ghaib corpora list --format json
     """
-    from ghaib.corpora.listing import registry_table
+    from ghaib.corpora.sources.listing import registry_table
 
     settings = _settings(study, raw=raw)[1]
     entries = [
@@ -79,8 +79,8 @@ def fetch(sources: tuple[str, ...], raw: Path | None, study: Path | None) -> Non
     Example:
       ghaib corpora fetch hateinsights ruhsold --raw raw
     """
-    from ghaib.corpora.fetch import fetch_sources
-    from ghaib.corpora.inputs import missing_sources
+    from ghaib.corpora.sources.fetch import fetch_sources
+    from ghaib.corpora.sources.locations import missing_sources
 
     settings = _settings(study, include=sources, raw=raw)[1]
     with progress_bars() as progress:
@@ -127,7 +127,7 @@ def build(
     """
     from dataclasses import replace
 
-    from ghaib.corpora.build import build_release
+    from ghaib.corpora.build.builder import build_release
     from ghaib.corpora.summary import release_tables
 
     if not (out or study):
@@ -150,7 +150,7 @@ def build(
 
 
 def _settings(path: Path | None, **options: object) -> "tuple[Study, CorporaSettings]":
-    from ghaib.corpora.registry import CorporaSettings
+    from ghaib.corpora.sources.registry import CorporaSettings
     from ghaib.study import Study
 
     study = Study.load(path)

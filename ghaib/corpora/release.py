@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, ConfigDict, Field
 
 from ghaib.corpora.card.settings import CardSettings
-from ghaib.corpora.inputs import InputFile
-from ghaib.corpora.source import SUBSETS, Source, SourceName, Split
+from ghaib.corpora.sources.locations import InputFile
+from ghaib.corpora.sources.source import SUBSETS, Source, SourceName, Split
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import StrPath, read_versioned
 from ghaib.provenance import file_sha256

@@ -173,7 +173,7 @@ def _flags(table: Columns, name: str) -> list[bool | None]:
 
 
 def _bases(table: Columns) -> list[str]:
-    from ghaib.corpora.source import Basis
+    from ghaib.corpora.sources.source import Basis
 
     return _checked(table, "label_basis", get_args(Basis))
 

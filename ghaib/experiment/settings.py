@@ -7,7 +7,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from ghaib.corpora.source import Variety
+from ghaib.corpora.sources.source import Variety
 from ghaib.study import Settings, Study
 
 DATA = Path(__file__).parent / "data"

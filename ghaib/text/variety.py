@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TypedDict
 
-from ghaib.corpora.source import Variety
+from ghaib.corpora.sources.source import Variety
 from ghaib.text.normalise import clean
 
 _WORDS = files("ghaib.text") / "words"

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from ghaib.corpora import CorporaSettings, build_release
-from ghaib.corpora.registry import registry
+from ghaib.corpora.sources.registry import registry
 from ghaib.text.normalise import match_keys
 
 

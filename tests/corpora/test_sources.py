@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ghaib.corpora import CorporaSettings, Release, Source, build_release
-from ghaib.corpora.registry import registry
+from ghaib.corpora.sources.registry import registry
 from ghaib.errors import GhaibError
 from tests.corpora.invented import BOOK, MATCH, RAIN, TEA, build, contents, pick, write_rows
 

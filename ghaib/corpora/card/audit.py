@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 
 from ghaib.corpora.card import page
 from ghaib.corpora.card.settings import AuditCardSettings
-from ghaib.corpora.licences import open_licence
 from ghaib.corpora.release import CARD
+from ghaib.corpora.sources.licences import open_licence
 from ghaib.errors import GhaibError
 from ghaib.files import read_versioned
 

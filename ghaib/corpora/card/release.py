@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from ghaib.corpora.card import page, tables
 from ghaib.corpora.card.combined import Makeup
 from ghaib.corpora.card.settings import CardSettings
-from ghaib.corpora.licences import Decision, decide, open_licence
 from ghaib.corpora.release import CARD, MANIFEST, SUBSET_SCHEMA, Manifest, Release
+from ghaib.corpora.sources.licences import Decision, decide, open_licence
 from ghaib.files import StrPath, write_file, write_json
 from ghaib.text.masking import MASKS
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from ghaib.corpora.card.page import Markdown, table
-from ghaib.corpora.licences import COLUMNS, Decision
 from ghaib.corpora.release import REASONS, SPLITS, Counts, Manifest, SourceRecord
-from ghaib.corpora.source import Meaning, Source, Variety
+from ghaib.corpora.sources.licences import COLUMNS, Decision
+from ghaib.corpora.sources.source import Meaning, Source, Variety
 from ghaib.printing import Cell
 
 _HARMFUL = {"hate": "true", "offensive": "true", "harmful": "true", "normal": "false"}

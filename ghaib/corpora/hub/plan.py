@@ -8,9 +8,9 @@ from ghaib.corpora.card.release import render_card
 from ghaib.corpora.hub.publication import Publication
 from ghaib.corpora.hub.settings import PublishSettings
 from ghaib.corpora.hub.withhold import write_shareable
-from ghaib.corpora.licences import Decision, decide
-from ghaib.corpora.registry import CorporaSettings, registry
 from ghaib.corpora.release import CARD, MANIFEST, Manifest, Release
+from ghaib.corpora.sources.licences import Decision, decide
+from ghaib.corpora.sources.registry import CorporaSettings, registry
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import StrPath, read_bytes, to_json
 

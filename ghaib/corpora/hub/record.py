@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from ghaib.corpora.licences import Ground
+from ghaib.corpora.sources.licences import Ground
 
 FORMAT = 1
 RECORD = "publication.json"

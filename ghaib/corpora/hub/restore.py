@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ghaib.corpora.build.rows import load_rows
 from ghaib.corpora.card.release import render_card
 from ghaib.corpora.hub.settings import REPO
 from ghaib.corpora.hub.withhold import with_column
-from ghaib.corpora.inputs import require_sources
-from ghaib.corpora.registry import CorporaSettings
 from ghaib.corpora.release import CARD, MANIFEST, Manifest, Release, write_table
-from ghaib.corpora.rows import load_rows
-from ghaib.corpora.source import Source
+from ghaib.corpora.sources.locations import require_sources
+from ghaib.corpora.sources.registry import CorporaSettings
+from ghaib.corpora.sources.source import Source
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import StrPath, staged_folder, write_file, write_json
 from ghaib.printing import Table

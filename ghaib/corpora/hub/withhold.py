@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ghaib.corpora.registry import registry
 from ghaib.corpora.release import (
     OVERLAP,
     OVERLAP_SCHEMA,
@@ -22,6 +21,7 @@ from ghaib.corpora.release import (
     SourceRecord,
     write_table,
 )
+from ghaib.corpora.sources.registry import registry
 from ghaib.errors import GhaibError
 from ghaib.files import write_file
 

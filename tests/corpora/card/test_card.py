@@ -13,7 +13,7 @@ from ghaib.corpora import CorporaSettings, Release, build_release
 from ghaib.corpora.card import CardSettings, render_card
 from ghaib.corpora.card.page import size_category
 from ghaib.corpora.hub import PublishSettings, plan_publication
-from ghaib.corpora.registry import registry
+from ghaib.corpora.sources.registry import registry
 from tests.corpora import invented
 from tests.corpora.marked import MARKER, split_card, write_study
 

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ghaib.corpora.combined import Combined
-from ghaib.corpora.duplicates import Removal, Selection
-from ghaib.corpora.labels import Tag
+from ghaib.corpora.build.combined import Combined
+from ghaib.corpora.build.duplicates import Removal, Selection
+from ghaib.corpora.build.labels import Tag
+from ghaib.corpora.build.rows import PREFERRED_SPLITS, Positions, Rows
 from ghaib.corpora.release import MEMBER, OVERLAP_SCHEMA, POST_SCHEMA, REMOVED_SCHEMA, SUBSET_SCHEMA
-from ghaib.corpora.rows import PREFERRED_SPLITS, Positions, Rows
-from ghaib.corpora.source import Source
+from ghaib.corpora.sources.source import Source
 from ghaib.text.variety import varieties
 
 Link = tuple[int, int, str, float]

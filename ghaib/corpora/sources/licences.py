@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from ghaib.corpora.source import Source
+from ghaib.corpora.sources.source import Source
 from ghaib.study import read_toml
 
 Ground = Literal["licence", "permission", "private"]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghaib.corpora.labels import Tag, disagree, majority
+from ghaib.corpora.build.labels import Tag, disagree, majority
+from ghaib.corpora.build.rows import NO_SPLIT, Positions, Rows
 from ghaib.corpora.matching import Matcher
 from ghaib.corpora.release import Conflicts
-from ghaib.corpora.rows import NO_SPLIT, Positions, Rows
 from ghaib.study import Protocol
 
 

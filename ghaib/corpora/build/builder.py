@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from ghaib import __version__
 from ghaib.corpora import card
-from ghaib.corpora.combined import Combined, combine
-from ghaib.corpora.counts import count_leakage, count_posts, count_shared, tally
-from ghaib.corpora.duplicates import Outcome, sift
-from ghaib.corpora.inputs import describe_inputs, require_sources
+from ghaib.corpora.build.combined import Combined, combine
+from ghaib.corpora.build.counts import count_leakage, count_posts, count_shared, tally
+from ghaib.corpora.build.duplicates import Outcome, sift
+from ghaib.corpora.build.rows import Rows, load_rows
+from ghaib.corpora.build.tables import Link, Store
 from ghaib.corpora.matching import Matcher
 from ghaib.corpora.overlap import overlap_among
-from ghaib.corpora.registry import CorporaSettings, registry
 from ghaib.corpora.release import (
     CARD,
     MANIFEST,
@@ -33,9 +33,9 @@ from ghaib.corpora.release import (
     data_path,
     write_table,
 )
-from ghaib.corpora.rows import Rows, load_rows
-from ghaib.corpora.source import MEANINGS, Source
-from ghaib.corpora.tables import Link, Store
+from ghaib.corpora.sources.locations import describe_inputs, require_sources
+from ghaib.corpora.sources.registry import CorporaSettings, registry
+from ghaib.corpora.sources.source import MEANINGS, Source
 from ghaib.files import StrPath, staged_folder, write_file, write_json
 from ghaib.progress import Progress, silent
 from ghaib.provenance import digest, signature

@@ -1,8 +1,8 @@
 """The known sources as a table to print."""
 
-from ghaib.corpora.inputs import missing_sources
-from ghaib.corpora.registry import CorporaSettings
-from ghaib.corpora.source import Source
+from ghaib.corpora.sources.locations import missing_sources
+from ghaib.corpora.sources.registry import CorporaSettings
+from ghaib.corpora.sources.source import Source
 from ghaib.printing import Cell, Table
 
 

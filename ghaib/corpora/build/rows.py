@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ghaib.corpora.labels import Tag, sort_key, tag_rows
-from ghaib.corpora.raw import read_source
-from ghaib.corpora.source import Source, Split
+from ghaib.corpora.build.labels import Tag, sort_key, tag_rows
+from ghaib.corpora.sources.raw_rows import read_source
+from ghaib.corpora.sources.source import Source, Split
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.study import Protocol

@@ -25,7 +25,7 @@ def card(release: Path | None, study: Path | None) -> None:
       ghaib corpora card results/release --study study.toml
     """
     from ghaib.corpora.card import write_card
-    from ghaib.corpora.registry import CorporaSettings
+    from ghaib.corpora.sources.registry import CorporaSettings
     from ghaib.study import Study
 
     loaded = Study.load(study)
@@ -69,7 +69,7 @@ def publish(
     from dataclasses import asdict
 
     from ghaib.corpora import hub
-    from ghaib.corpora.registry import CorporaSettings
+    from ghaib.corpora.sources.registry import CorporaSettings
     from ghaib.study import Study
 
     chosen = [name for name, given in visibilities.items() if given]
@@ -118,7 +118,7 @@ def restore(
       ghaib corpora restore my-lab/urdu-hate --raw raw --out restored
     """
     from ghaib.corpora.hub import restore_text
-    from ghaib.corpora.registry import CorporaSettings
+    from ghaib.corpora.sources.registry import CorporaSettings
     from ghaib.study import Study
 
     settings = Study.load(study).section("corpora", CorporaSettings, raw=raw)

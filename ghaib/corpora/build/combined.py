@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ghaib.corpora.duplicates import Selection, repeated, without
-from ghaib.corpora.labels import Tag, disagree, majority
+from ghaib.corpora.build.duplicates import Selection, repeated, without
+from ghaib.corpora.build.labels import Tag, disagree, majority
+from ghaib.corpora.build.rows import NO_SPLIT, Positions, Rows
 from ghaib.corpora.matching import Matcher
-from ghaib.corpora.rows import NO_SPLIT, Positions, Rows
-from ghaib.corpora.source import BASES
+from ghaib.corpora.sources.source import BASES
 
 
 @dataclass(frozen=True)

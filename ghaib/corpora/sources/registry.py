@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from ghaib.corpora.card.settings import CardSettings
-from ghaib.corpora.source import Source, SourceName
+from ghaib.corpora.sources.source import Source, SourceName
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import cache_dir
 from ghaib.study import LocalPath, Settings, read_toml, validate

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ghaib.corpora.registry import CorporaSettings, registry
-from ghaib.corpora.source import PinnedFile, Place, Source
+from ghaib.corpora.sources.registry import CorporaSettings, registry
+from ghaib.corpora.sources.source import PinnedFile, Place, Source
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.provenance import file_sha256

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ghaib.corpora.inputs import HATEXPLAIN_SPLITS, locate
-from ghaib.corpora.source import Answers, Part, Place, Refinement, Source, Split
+from ghaib.corpora.sources.locations import HATEXPLAIN_SPLITS, locate
+from ghaib.corpora.sources.source import Answers, Part, Place, Refinement, Source, Split
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath, read_text
 from ghaib.reading import Columns, fold, read_table

@@ -7,11 +7,11 @@ from typing import get_args
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ghaib.corpora.build.rows import NO_SPLIT, TEST, Rows
 from ghaib.corpora.matching import KINDS, Matcher
 from ghaib.corpora.overlap import overlap_among
 from ghaib.corpora.release import SPLITS, Counts, Leakage, SharedTexts
-from ghaib.corpora.rows import NO_SPLIT, TEST, Rows
-from ghaib.corpora.source import BASES, MEANINGS, Variety
+from ghaib.corpora.sources.source import BASES, MEANINGS, Variety
 
 
 def tally(values: Iterable[str | None], order: Iterable[str]) -> dict[str, int]:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ghaib.corpora.raw import RawRows
-from ghaib.corpora.source import MEANINGS, Basis, Label, Meaning, Refinement, Source
+from ghaib.corpora.sources.raw_rows import RawRows
+from ghaib.corpora.sources.source import MEANINGS, Basis, Label, Meaning, Refinement, Source
 from ghaib.errors import GhaibError
 from ghaib.reading import fold
 from ghaib.text.normalise import clean, clean_all

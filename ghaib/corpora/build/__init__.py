@@ -1,0 +1,1 @@
+"""From raw rows to a release: labels, duplicates, the combined set and splits."""

@@ -1,0 +1,1 @@
+"""The corpora that ghaib knows: their entries, licences, files and raw rows."""

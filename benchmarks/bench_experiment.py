@@ -10,9 +10,9 @@ from urllib.request import urlopen
 
 from benchmarks.measure import GHAIB, command, peer_python
 from ghaib.corpora.release import Release
-from ghaib.experiment.design import make_method
-from ghaib.experiment.posts import Post
-from ghaib.experiment.replies import Reply, rewrite_defect
+from ghaib.experiment.design.design import make_method
+from ghaib.experiment.design.posts import Post
+from ghaib.experiment.replies.reading import Reply, rewrite_defect
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.printing import Table
 from tests.experiment.runs import invented_text, write_posts

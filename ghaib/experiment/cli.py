@@ -175,7 +175,7 @@ def models(style: Format) -> None:
     Example:
       ghaib experiment models
     """
-    from ghaib.experiment.models import models_table, registry_models
+    from ghaib.experiment.design.models import models_table, registry_models
 
     known = registry_models()
     document = [model.model_dump(mode="json") | {"problem": model.problem} for model in known]
@@ -191,7 +191,7 @@ def plan(style: Format, **options: Any) -> None:
     Example:
       ghaib experiment plan --corpus release --model gpt-6-luna --out run
     """
-    from ghaib.experiment.plan import plan_experiment
+    from ghaib.experiment.ledger.plan import plan_experiment
 
     planned = plan_experiment(**_arguments(**options))
     show(style, planned.document(), planned.tables())
@@ -244,7 +244,7 @@ def status(folder: Path, style: Format) -> None:
     Example:
       ghaib experiment status run
     """
-    from ghaib.experiment.status import run_status
+    from ghaib.experiment.ledger.status import run_status
 
     state = run_status(folder)
     show(style, state.document(), state.tables())
@@ -264,6 +264,6 @@ def export(folder: Path, out: Path, parser: Any, raw: bool) -> None:
     Example:
       ghaib experiment export run --parser paper --out results.csv
     """
-    from ghaib.experiment.results import export_results
+    from ghaib.experiment.ledger.results import export_results
 
     note(f"Wrote {export_results(folder, out, parser=parser, raw=raw):,} rows to {out}.")

@@ -4,15 +4,15 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ghaib.errors import GhaibError
-from ghaib.experiment.design import make_design, make_method
+from ghaib.experiment.design.design import make_design, make_method
 from ghaib.experiment.display import Watch, unwatched
-from ghaib.experiment.folder import RESULTS, STORE, locked, mark_unfinished, request_digest
-from ghaib.experiment.preparation import Preparation, prepare
-from ghaib.experiment.results import write_results, write_summary
+from ghaib.experiment.ledger.folder import RESULTS, STORE, locked, mark_unfinished, request_digest
+from ghaib.experiment.ledger.preparation import Preparation, prepare
+from ghaib.experiment.ledger.results import write_results, write_summary
+from ghaib.experiment.ledger.state import Survey, survey
+from ghaib.experiment.ledger.status import RunStatus, status_of
+from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.experiment.status import RunStatus, status_of
-from ghaib.experiment.store import open_store
-from ghaib.experiment.survey import Survey, survey
 from ghaib.files import StrPath, claim_folder
 from ghaib.study import Protocol
 
@@ -59,7 +59,7 @@ def run_experiment(
                 store.set_stop(name, prepared.problems.get(name))
         try:
             if calling:
-                from ghaib.experiment.runner import Runner
+                from ghaib.experiment.calling.runner import Runner
 
                 Runner(prepared, settings, store).run(watch)
         finally:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ghaib.experiment.design import ORIGINAL, REPEAT, Design
-from ghaib.experiment.models import Model
-from ghaib.experiment.posts import Post
-from ghaib.experiment.replies import ERROR, PENDING, Reply, read_label, rewrite_defect
+from ghaib.experiment.design.design import ORIGINAL, REPEAT, Design
+from ghaib.experiment.design.models import Model
+from ghaib.experiment.design.posts import Post
+from ghaib.experiment.replies.reading import ERROR, PENDING, Reply, read_label, rewrite_defect
 from ghaib.experiment.settings import Parser, Prompt, Rewrite
 from ghaib.provenance import digest
 

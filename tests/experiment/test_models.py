@@ -4,7 +4,7 @@ import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings, check_models
-from ghaib.experiment.models import registry_models
+from ghaib.experiment.design.models import registry_models
 from ghaib.study import Study
 from tests.experiment.server import error
 

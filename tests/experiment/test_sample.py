@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings
-from ghaib.experiment.design import make_design, make_method
-from ghaib.experiment.posts import Post
-from ghaib.experiment.sample import draw
+from ghaib.experiment.design.design import make_design, make_method
+from ghaib.experiment.design.posts import Post
+from ghaib.experiment.design.sample import draw
 from tests.experiment.runs import invented_text, write_rows
 
 SIZES = st.lists(st.integers(1, 80), min_size=1, max_size=5)

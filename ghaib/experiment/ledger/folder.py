@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ghaib import __version__
 from ghaib.errors import GhaibError
-from ghaib.experiment.design import Method, corpus_sha256, make_method
+from ghaib.experiment.design.design import Method, corpus_sha256, make_method
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.files import StrPath, read_versioned, write_json
 from ghaib.provenance import digest

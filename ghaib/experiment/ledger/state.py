@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from ghaib.experiment.design import Design
-from ghaib.experiment.replies import ERROR, Reply
+from ghaib.experiment.design.design import Design
+from ghaib.experiment.replies.reading import ERROR, Reply
 from ghaib.experiment.trials import Call, Replies, Step, Trial, advance, trials_by_post
 
 Row = list[tuple[Trial, Step]]

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ghaib.errors import GhaibError
-from ghaib.experiment.design import Design
+from ghaib.experiment.design.design import Design
 from ghaib.experiment.display import dollars
-from ghaib.experiment.folder import STORE, is_running
-from ghaib.experiment.replies import ERROR, LABELS, PENDING, UNUSABLE, Reply
-from ghaib.experiment.store import open_store
-from ghaib.experiment.survey import Survey, survey
+from ghaib.experiment.ledger.folder import STORE, is_running
+from ghaib.experiment.ledger.state import Survey, survey
+from ghaib.experiment.ledger.store import open_store
+from ghaib.experiment.replies.reading import ERROR, LABELS, PENDING, UNUSABLE, Reply
 from ghaib.files import StrPath
 from ghaib.printing import Table
 

@@ -6,13 +6,13 @@ import random
 import time
 from contextlib import suppress
 
-from ghaib.experiment.endpoint import Endpoint
-from ghaib.experiment.failures import Failure
-from ghaib.experiment.models import Model
-from ghaib.experiment.pacing import Budget, Pace
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.calling.failures import Failure
+from ghaib.experiment.calling.pacing import Budget, Pace
+from ghaib.experiment.design.models import Model
+from ghaib.experiment.ledger.store import Store
+from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.settings import Prompt
-from ghaib.experiment.store import Store
+from ghaib.experiment.systems.chat import Endpoint
 from ghaib.experiment.trials import Call, Question
 
 CHECK_TEXT = "Good morning."

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ghaib.experiment.posts import Post
+from ghaib.experiment.design.posts import Post
 from ghaib.experiment.settings import DATA, Parser, Rewrite
 from ghaib.study import read_toml
 
@@ -137,7 +137,7 @@ def _one_label(answer: str) -> str:
 
 def rewrite_defect(reply: Reply, post: Post, rewrite: Rewrite) -> str | None:
     """Why a translation or other rewriting of `post` must not be classified, if it must not."""
-    from ghaib.experiment.language import is_rewritten
+    from ghaib.experiment.replies.language import is_rewritten
 
     if defect := reply.defect:
         return defect

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
+from ghaib.experiment.calling.pacing import Budget
+from ghaib.experiment.calling.worker import Lane, Stopped
 from ghaib.experiment.display import ModelProgress, Watch
-from ghaib.experiment.lane import Lane, Stopped
-from ghaib.experiment.pacing import Budget
-from ghaib.experiment.preparation import Preparation
-from ghaib.experiment.replies import PENDING
+from ghaib.experiment.ledger.preparation import Preparation
+from ghaib.experiment.ledger.store import Store
+from ghaib.experiment.replies.reading import PENDING
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.experiment.store import Store
 from ghaib.experiment.trials import Call, Trial, advance
 
 _TICK = 0.25

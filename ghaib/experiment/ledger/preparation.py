@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ghaib.errors import unknown
-from ghaib.experiment.design import Design
-from ghaib.experiment.models import Model
-from ghaib.experiment.replies import UNUSABLE, Reply
-from ghaib.experiment.store import Store
-from ghaib.experiment.survey import Survey, survey
+from ghaib.experiment.design.design import Design
+from ghaib.experiment.design.models import Model
+from ghaib.experiment.ledger.state import Survey, survey
+from ghaib.experiment.ledger.store import Store
+from ghaib.experiment.replies.reading import UNUSABLE, Reply
 from ghaib.experiment.trials import Trial
 
 

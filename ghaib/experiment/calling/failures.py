@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
-from ghaib.experiment.models import Model
+from ghaib.experiment.design.models import Model
 
 LONGEST_WAIT = 300
 

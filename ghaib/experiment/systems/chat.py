@@ -10,9 +10,9 @@ import aiohttp
 import httpx2
 import openai
 
-from ghaib.experiment.failures import Failure, failure
-from ghaib.experiment.models import Model
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.calling.failures import Failure, failure
+from ghaib.experiment.design.models import Model
+from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.trials import Call, estimate_tokens
 
 _CONNECT_SECONDS = 10

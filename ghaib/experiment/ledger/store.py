@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ghaib.errors import GhaibError
-from ghaib.experiment.design import Design
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.design.design import Design
+from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.trials import Call
 from ghaib.files import check_format
 

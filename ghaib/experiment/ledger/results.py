@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import get_args
 
 from ghaib.errors import GhaibError, unknown
-from ghaib.experiment.design import ORIGINAL, REPEAT, TRANSLATED, Design
-from ghaib.experiment.folder import FORMAT, RESULTS, SUMMARY
-from ghaib.experiment.models import Model
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.design.design import ORIGINAL, REPEAT, TRANSLATED, Design
+from ghaib.experiment.design.models import Model
+from ghaib.experiment.ledger.folder import FORMAT, RESULTS, SUMMARY
+from ghaib.experiment.ledger.state import Survey, survey
+from ghaib.experiment.ledger.status import RunStatus, read_run
+from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.settings import Parser
-from ghaib.experiment.status import RunStatus, read_run
-from ghaib.experiment.survey import Survey, survey
 from ghaib.experiment.trials import Replies
 from ghaib.files import StrPath, write_json
 from ghaib.printing import Cell, write_csv

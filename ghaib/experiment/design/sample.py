@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ghaib.experiment.posts import Post
+from ghaib.experiment.design.posts import Post
 
 
 def _lot(seed: int, name: str) -> bytes:

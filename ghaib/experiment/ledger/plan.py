@@ -9,14 +9,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ghaib.experiment.design import make_design, make_method
+from ghaib.experiment.design.design import make_design, make_method
+from ghaib.experiment.design.models import Model
 from ghaib.experiment.display import dollars, duration
-from ghaib.experiment.folder import STORE
-from ghaib.experiment.models import Model
-from ghaib.experiment.preparation import prepare
+from ghaib.experiment.ledger.folder import STORE
+from ghaib.experiment.ledger.preparation import prepare
+from ghaib.experiment.ledger.state import Work
+from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.experiment.store import open_store
-from ghaib.experiment.survey import Work
 from ghaib.files import StrPath
 from ghaib.printing import Table
 from ghaib.study import Protocol

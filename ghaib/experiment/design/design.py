@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ghaib.errors import GhaibError, unknown
-from ghaib.experiment.models import Model, check_models, resolve
-from ghaib.experiment.posts import Post, read_pool
-from ghaib.experiment.sample import draw
+from ghaib.experiment.design.models import Model, check_models, resolve
+from ghaib.experiment.design.posts import Post, read_pool
+from ghaib.experiment.design.sample import draw
 from ghaib.experiment.settings import DATA, Condition, ExperimentSettings, Parser, Prompt
 from ghaib.files import check_size
 from ghaib.provenance import digest, file_sha256, signature

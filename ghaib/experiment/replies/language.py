@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from ghaib.experiment.posts import Post
+from ghaib.experiment.design.posts import Post
 from ghaib.experiment.settings import Rewrite
 from ghaib.text.normalise import clean, without_masks
 from ghaib.text.variety import urdu_share

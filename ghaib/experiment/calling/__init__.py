@@ -1,0 +1,1 @@
+"""Making the calls: workers, pacing, retries and the budget."""

@@ -1,0 +1,1 @@
+"""What a reply amounts to: a label, a translation, or neither."""

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.bench_build import invented_posts
 from benchmarks.measure import command
 from ghaib.corpora.sources.registry import registry
-from ghaib.files import claim_folder
+from ghaib.outputs import claim_folder
 from ghaib.pipeline import write_demo
 from ghaib.printing import Table, write_csv
 from tests.audit.anthology import unpack

@@ -1,6 +1,7 @@
 """What every command shares: data to stdout, notes and progress to stderr, common options."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from ghaib.progress import Progress, silent
+from ghaib.progress import Progress
 
 if TYPE_CHECKING:
     from ghaib.printing import Table
 
 Format = Literal["table", "json", "csv", "markdown", "latex"]
+
+_LOG_EVERY_SECONDS = 30
 
 PATH = click.Path(path_type=Path)
 
@@ -27,6 +30,9 @@ format_option = click.option(
 )
 study_option = click.option(
     "--study", type=PATH, metavar="STUDY.toml", help="Take settings from a study file."
+)
+language_option = click.option(
+    "--language", metavar="NAME", help="The posts' language, as a name or a code.  [default: Urdu]"
 )
 protocol_option = click.option(
     "--protocol",
@@ -65,25 +71,44 @@ def show(style: Format, document: object, tables: "Sequence[Table]") -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A `Progress` that draws a bar for each step, on a terminal only."""
+    """A `Progress` that draws bars on a terminal, and elsewhere logs slow steps now and then."""
     if not sys.stderr.isatty():
-        yield silent
+        yield _progress_log()
         return
     from rich import progress as rich
     from rich.console import Console
 
     columns = (
         rich.TextColumn("{task.description}", markup=False),
-        rich.BarColumn(),
+        rich.BarColumn(bar_width=20),
         rich.TaskProgressColumn(),
         rich.TimeRemainingColumn(),
+        rich.TextColumn("{task.fields[detail]}", markup=False),
     )
     tasks: dict[str, rich.TaskID] = {}
-    with rich.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+    bars = rich.Progress(*columns, console=Console(stderr=True), transient=True)
 
-        def update(step: str, done: int, total: int | None) -> None:
-            if step not in tasks:
-                tasks[step] = bars.add_task(step, total=total)
-            bars.update(tasks[step], completed=done, total=total)
+    def update(step: str, done: int, total: int | None, detail: str = "") -> None:
+        if step not in tasks:
+            bars.start()  # not sooner, or the bars would hide a question to the user
+            tasks[step] = bars.add_task(step, total=total, detail=detail)
+        bars.update(tasks[step], completed=done, total=total, detail=detail)
 
+    try:
         yield update
+    finally:
+        if tasks:
+            bars.stop()
+
+
+def _progress_log() -> Progress:
+    logged: dict[str, float] = {}
+
+    def update(step: str, done: int, total: int | None, detail: str = "") -> None:
+        now = time.monotonic()
+        if now - logged.setdefault(step, now) > _LOG_EVERY_SECONDS:
+            logged[step] = now
+            count = f"{done:,} of {total:,}" if total else f"{done:,}"
+            note(", ".join(filter(None, (f"{step}: {count}", detail))))
+
+    return update

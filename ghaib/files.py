@@ -1,12 +1,13 @@
 """Reading text, and writing files so that a failure leaves the earlier ones whole."""
 
+import codecs
 import json
 import os
 import secrets
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,7 @@ from ghaib.errors import GhaibError
 StrPath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2 * 1024**3
-_MARKER = ".ghaib.json"
-_TEMPORARY = ".ghaib-tmp-"
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+TEMPORARY = ".ghaib-tmp-"
 
 
 def cache_dir() -> Path:
@@ -49,27 +48,27 @@ def read_bytes(path: StrPath, limit: int = MAX_FILE_BYTES) -> bytes:
         return file.readall()
 
 
-def decode(data: bytes, name: object) -> str:
-    """The text of a UTF-8 file, or of a UTF-16 file as Excel and PowerShell write them."""
+def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
+    """Text in `encoding`, or in the UTF-8 or UTF-16 that its byte-order mark states."""
+    import webencodings
+
     try:
-        return data.decode(json.detect_encoding(data))
+        stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        return webencodings.decode(data, stated, errors="strict")[0]
+    except LookupError:
+        raise GhaibError(f"Unknown encoding {encoding!r}. Give one such as cp1256.") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise GhaibError(
-            f"{name} is not UTF-8 text (line {line}). Save it again as UTF-8; in Excel, choose "
-            "'CSV UTF-8' or keep it as .xlsx.",
+            f"{name} is not {encoding.upper()} text (line {line}). Save it again as UTF-8; in "
+            "Excel, choose 'CSV UTF-8' or keep it as .xlsx. A corpus source can instead name its "
+            "`encoding`, such as cp1256.",
             name,
         ) from None
 
 
 def read_text(path: StrPath, limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
-
-
-def read_utf8(path: StrPath) -> bytes:
-    """A text file as UTF-8. One emoji would make a `str` of it four times as large."""
-    data = read_bytes(path)
-    return data if json.detect_encoding(data) == "utf-8" else decode(data, path).encode("utf-8")
 
 
 def check_format(found: object, name: object, what: str, version: int) -> None:
@@ -113,7 +112,7 @@ def staged_file(path: StrPath) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f"{_TEMPORARY}{secrets.token_hex(4)}{path.suffix}")
+    temporary = path.with_name(f"{TEMPORARY}{secrets.token_hex(4)}{path.suffix}")
     try:
         yield temporary
         _commit(temporary, path)
@@ -131,87 +130,13 @@ def write_json(path: StrPath, value: object) -> None:
     write_file(path, to_json(value))
 
 
-def claim_folder(path: StrPath, kind: str) -> Path:
-    """Make or reopen a folder for output of one `kind`, such as "run". Refuse anyone else's."""
-    folder = Path(path)
-    if _our_files(folder, kind) is None:
-        _mark(folder, kind, set())
-    return folder
-
-
-@contextmanager
-def staged_folder(path: StrPath, kind: str) -> Iterator[Path]:
-    """Yield an empty folder whose files replace our earlier output in `path` on success.
-
-    Files that the user has put in `path` are neither replaced nor removed.
-    """
-    folder = Path(path)
-    old = _our_files(folder, kind) or set()
-    for leftover in folder.glob(f"{_TEMPORARY}*"):
-        shutil.rmtree(leftover, ignore_errors=True)
-    existed = folder.exists()
-    stage = folder / f"{_TEMPORARY}{secrets.token_hex(4)}"
-    stage.mkdir(parents=True)
-    try:
-        yield stage
-        new = {file.relative_to(stage).as_posix() for file in stage.rglob("*") if file.is_file()}
-        for name in sorted(new):
-            if name not in old and (folder / name).exists():
-                raise GhaibError(
-                    f"{folder / name} was not written by ghaib, and would be replaced. Move it.",
-                    folder / name,
-                )
-            _flush(stage / name)
-        _mark(folder, kind, old | new)
-        for name in sorted(new):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (stage / name).replace(folder / name)
-        for name in old - new:
-            (folder / name).unlink(missing_ok=True)
-            for parent in Path(name).parents[:-1]:
-                with suppress(OSError):
-                    (folder / parent).rmdir()
-        _mark(folder, kind, new)
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
-        if not existed:
-            with suppress(OSError):
-                folder.rmdir()
-
-
-def _our_files(folder: Path, kind: str) -> set[str] | None:
-    """What we wrote in `folder` before, or None if it holds nothing but other outputs of ours."""
-    if (folder / _MARKER).is_file():
-        marker = read_versioned(folder / _MARKER, "a ghaib folder marker", 1)
-        if marker.get("kind") != kind:
-            raise GhaibError(
-                f"{folder} holds a ghaib {marker.get('kind')}, not a {kind}. Give another folder.",
-                folder,
-            )
-        inside = folder.resolve()
-        return {n for n in marker.get("files", []) if (folder / n).resolve().is_relative_to(inside)}
-    if folder.is_file():
-        raise GhaibError(f"{folder} is a file. Give a new or empty folder.", folder)
-    entries = folder.iterdir() if folder.exists() else ()
-    names = {entry.name for entry in entries if not (entry / _MARKER).is_file()}
-    if any(not name.startswith(_TEMPORARY) for name in names - _LITTER):
-        raise GhaibError(
-            f"{folder} holds files that ghaib did not write. Give a new or empty folder.", folder
-        )
-    return None
-
-
-def _mark(folder: Path, kind: str, names: set[str]) -> None:
-    write_json(folder / _MARKER, {"format": 1, "kind": kind, "files": sorted(names)})
-
-
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
 
 
 def _commit(temporary: Path, path: Path) -> None:
-    _flush(temporary)
+    flush(temporary)
     if path.exists():
         shutil.copymode(path, temporary)
     temporary.replace(path)

@@ -42,12 +42,20 @@ _YEAR_COLUMNS = ("year", "released")
 
 @dataclass(frozen=True)
 class Table:
-    """A result to show. `note` holds the method or the signature."""
+    """A result to show. `note` gives the method, and `signature` what produced the numbers."""
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    signature: str = ""
+    name: str = ""
+    """Its name in a paper's `\\ref{tab:name}`. The default comes from the title."""
+
+    @property
+    def footnote(self) -> str:
+        signed = self.signature and f"Signature: {self.signature}"
+        return " ".join(filter(None, (self.note, signed)))
 
     def shown(self) -> list[list[str]]:
         """The rows as a reader sees them."""
@@ -142,7 +150,7 @@ def _terminal(table: Table) -> str:
         grid.add_row(*map(Text, row))
     buffer = io.StringIO()
     console = Console(file=buffer, width=shutil.get_terminal_size((160, 24)).columns)
-    for part in (Text(table.title), grid, Text(table.note)):
+    for part in (Text(table.title), grid, Text(table.footnote)):
         if part:
             console.print(part)
     return "".join(f"{line.rstrip()}\n" for line in buffer.getvalue().splitlines())
@@ -156,7 +164,7 @@ def _markdown(table: Table) -> str:
     grid += line("---:" if numeric else "---" for numeric in table.numeric())
     grid += "".join(line(map(escape_markdown, row)) for row in table.shown())
     title = f"**{escape_markdown(table.title)}**\n\n" if table.title else ""
-    return title + grid + (f"\n{escape_markdown(table.note)}\n" if table.note else "")
+    return title + grid + (f"\n{escape_markdown(table.footnote)}\n" if table.footnote else "")
 
 
 def _latex(table: Table) -> str:
@@ -168,12 +176,14 @@ def _latex(table: Table) -> str:
         "p{6cm}" if any(len(row[i]) > _WRAP_LATEX_OVER for row in rows) else "lr"[numeric]
         for i, numeric in enumerate(table.numeric())
     )
+    label = "-".join(re.findall(r"[a-z0-9]+", (table.name or table.title).lower()))
     return "\n".join(
         [
             r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}",
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{escape_latex(table.title)}}}",
+            rf"\label{{tab:{label}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{layout}}}",
             r"\toprule",
@@ -182,7 +192,7 @@ def _latex(table: Table) -> str:
             *map(line, rows),
             r"\bottomrule",
             r"\end{tabular}}",
-            rf"\par\smallskip{{\raggedright\footnotesize {escape_latex(table.note)}\par}}",
+            rf"\par\smallskip{{\raggedright\footnotesize {escape_latex(table.footnote)}\par}}",
             r"\end{table}",
             "",
         ]

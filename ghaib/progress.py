@@ -1,10 +1,12 @@
 """How library code reports progress without printing."""
 
-from collections.abc import Callable
-
-Progress = Callable[[str, int, int | None], None]
-"""Called with a step's name, the units done, and the total where it is known."""
+from typing import Protocol
 
 
-def silent(step: str, done: int, total: int | None) -> None:
+class Progress(Protocol):
+    def __call__(self, step: str, done: int, total: int | None, detail: str = "", /) -> None:
+        """Report a step's units done, their total where it is known, and any word on them."""
+
+
+def silent(step: str, done: int, total: int | None, detail: str = "") -> None:
     """The default `Progress`: report nothing."""

@@ -8,7 +8,6 @@ import csv
 import io
 import json
 import re
-import unicodedata
 import zipfile
 import zlib
 from collections import Counter
@@ -21,6 +20,7 @@ from typing import Any, Literal
 
 from ghaib.errors import GhaibError, suggest, unknown
 from ghaib.files import MAX_FILE_BYTES, StrPath, check_size, decode, read_bytes
+from ghaib.labels import fold
 
 Kind = Literal["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines"]
 
@@ -32,17 +32,8 @@ _FEW = 1000
 _ONE_COLUMN = "\N{INFORMATION SEPARATOR ONE}"
 _SEPARATORS = (",", "\t", ";", "|")
 _FENCE = re.compile(r"\s*```\w*\r?\n")
-_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(?:[.,]0{1,2}|\.0+)?")
 # What a code page leaves of Urdu: words of question marks, or each letter as two Latin ones.
 _GARBLED = re.compile(r"\?{2,} \?{2,} \?{2}|(?:[\xd8-\xdb][^\x00-\x7f]){3}")
-
-
-def fold(value: str) -> str:
-    """A header or label without the differences that mean nothing: case, spacing, `1.0`, the
-    Unicode form of its letters and the script of its digits."""
-    value = " ".join(unicodedata.normalize("NFKC", value).replace("_", " ").casefold().split())
-    number = _WHOLE_NUMBER.fullmatch(value)
-    return str(int(number[1])) if number else value
 
 
 @dataclass(frozen=True)
@@ -105,6 +96,7 @@ def read_table(
     member: str | None = None,
     header: bool = True,
     kind: Kind | None = None,
+    encoding: str = "utf-8",
 ) -> Columns:
     """Read CSV, TSV, a workbook, JSON, JSON Lines, Parquet or plain lines, also from a zip.
 
@@ -118,7 +110,7 @@ def read_table(
     elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         table = _workbook(data, origin, need, sheet, header)
     else:
-        text = decode(data, origin)
+        text = decode(data, origin, encoding)
         del data
         table = _text(text, origin, need, header, kind)
     for name in need:

@@ -1,9 +1,11 @@
 """The study file, and the checked reading of every other TOML file."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -35,6 +37,15 @@ class Settings(BaseModel):
     """A table of settings, in which an unknown key is an error with a suggestion."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    if not TYPE_CHECKING:  # type checkers keep the signature that the fields give
+
+        def __init__(self, /, **settings):
+            with _reworded(None, type(self).__name__):
+                super().__init__(**settings)
+
+        # Pydantic would otherwise call this for nested tables, and lose their place in the file.
+        __init__.__pydantic_base_init__ = True
 
     @model_validator(mode="before")
     @classmethod
@@ -68,8 +79,14 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 
 def validate(model: type[M], data: object, path: StrPath | None = None, section: str = "") -> M:
     """Check `data`, which came from `section` of the file `path`, against `model`."""
-    try:
+    with _reworded(path, section):
         return model.model_validate(data, context=Path(path).parent if path else None)
+
+
+@contextmanager
+def _reworded(path: StrPath | None, section: str) -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(str(part) for part in (section, *first["loc"]) if part != "")
@@ -85,6 +102,8 @@ class _Document(Settings):
     title: str = "Missed-in-Urdu"
     protocol: Protocol = "default"
     seed: int = 0
+    language: str | None = None
+    profiles: tuple[LocalPath, ...] = ()
     out: LocalPath | None = None
     audit: dict[str, Any] = {}
     corpora: dict[str, Any] = {}
@@ -119,6 +138,16 @@ class Study:
     @property
     def seed(self) -> int:
         return self.document.seed
+
+    @property
+    def language(self) -> str | None:
+        """A BCP 47 code or an English name, as the file gives it. None stands for Urdu."""
+        return self.document.language
+
+    @property
+    def profiles(self) -> tuple[Path, ...]:
+        """The user's own language profiles."""
+        return self.document.profiles
 
     @property
     def out(self) -> Path:

@@ -3,7 +3,8 @@ import errno
 import pytest
 
 from ghaib import GhaibError
-from ghaib.files import staged_file, staged_folder, write_file
+from ghaib.files import staged_file, write_file
+from ghaib.outputs import staged_folder
 
 
 def fill(folder, kind="release", **files):

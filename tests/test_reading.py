@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from ghaib import GhaibError
 from ghaib.files import MAX_FILE_BYTES
-from ghaib.reading import fold, read_table
+from ghaib.labels import fold
+from ghaib.reading import read_table
 
 # Invented posts.
 TEXTS = ["آج موسم اچھا ہے", 'tea, "hot"; please\nand cake', "NA", "nan"]

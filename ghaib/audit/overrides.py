@@ -21,7 +21,8 @@ _LEVELS: dict[str, Level | Literal["none"]] = {
 
 
 def read_overrides(path: Path, catalogue: Catalogue) -> list[Overruled]:
-    from ghaib.reading import fold, read_table
+    from ghaib.labels import fold
+    from ghaib.reading import read_table
 
     table = read_table(path, ("paper", "language", "level"))
     notes = table.get("note") or [""] * len(table)

@@ -1,11 +1,12 @@
 """What an audit found, and its JSON file."""
 
+from codecs import BOM_UTF8
 from typing import Literal, Self
 
 import msgspec
 
 from ghaib.errors import GhaibError, unknown
-from ghaib.files import StrPath, check_format, read_utf8, write_file
+from ghaib.files import StrPath, check_format, read_bytes, write_file
 
 FORMAT = 1
 
@@ -129,7 +130,7 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        text = read_utf8(path)
+        text = read_bytes(path).removeprefix(BOM_UTF8)
         try:
             check_format(msgspec.json.decode(text, type=_Version).format, path, "an audit", FORMAT)
             return msgspec.json.decode(text, type=cls)

@@ -2,7 +2,7 @@
 
 from ghaib.corpora.matching import KINDS
 from ghaib.corpora.release import REASONS, Manifest
-from ghaib.corpora.sources.source import MEANINGS
+from ghaib.labels import MEANINGS
 from ghaib.printing import Table
 
 

@@ -13,7 +13,8 @@ from ghaib.experiment.ledger.state import Survey, survey
 from ghaib.experiment.ledger.status import RunStatus, status_of
 from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.files import StrPath, claim_folder
+from ghaib.files import StrPath
+from ghaib.outputs import claim_folder
 from ghaib.study import Protocol
 
 

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from ghaib.experiment.design.design import ORIGINAL, REPEAT, Design
 from ghaib.experiment.design.models import Model
 from ghaib.experiment.design.posts import Post
-from ghaib.experiment.replies.reading import ERROR, PENDING, Reply, read_label, rewrite_defect
+from ghaib.experiment.replies.reading import Reply, read_label, rewrite_defect
 from ghaib.experiment.settings import Parser, Prompt, Rewrite
+from ghaib.labels import ERROR, PENDING
 from ghaib.provenance import digest
 
 # A run's stored keys depend on these two. Changing one would make users pay again.

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from ghaib import audit, corpora, experiment, report, stats
 from ghaib.errors import GhaibError
-from ghaib.files import claim_folder, write_file
+from ghaib.files import write_file
+from ghaib.outputs import claim_folder
 from ghaib.pipeline.ledger import Ledger
 from ghaib.pipeline.outcome import Outcome
 from ghaib.progress import Progress

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ghaib.errors import GhaibError
-from ghaib.files import StrPath, claim_folder, write_file
+from ghaib.files import StrPath, write_file
+from ghaib.outputs import claim_folder
 
 STUDY_FILE = "study.toml"
 

@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ghaib import __version__
 from ghaib.errors import GhaibError
-from ghaib.files import StrPath, staged_folder, write_file
+from ghaib.files import StrPath, write_file
+from ghaib.outputs import staged_folder
 from ghaib.printing import Table, render, write_csv
 from ghaib.progress import Progress, silent
 from ghaib.report.blocks import Chart, Exhibit, Section

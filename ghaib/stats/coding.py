@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghaib.errors import GhaibError, suggest
-from ghaib.reading import Columns, fold
+from ghaib.labels import fold
+from ghaib.reading import Columns
 from ghaib.study import read_toml
 
 Codes = NDArray[np.intp]

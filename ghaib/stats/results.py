@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ghaib.errors import GhaibError
+from ghaib.labels import fold
 from ghaib.provenance import digest
-from ghaib.reading import Columns, fold
+from ghaib.reading import Columns
 from ghaib.stats.coding import (
     UNREADABLE,
     Category,

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from ghaib.experiment import ExperimentSettings
 from ghaib.experiment.design.design import make_method
 from ghaib.experiment.design.posts import Post
-from ghaib.experiment.replies.reading import LABELS, Reply, read_label, rewrite_defect
+from ghaib.experiment.replies.reading import Reply, read_label, rewrite_defect
+from ghaib.labels import LABELS
 from ghaib.text.variety import variety
 
 NASTALIQ = "آج موسم بہت اچھا ہے اور ہم باہر جا رہے ہیں"

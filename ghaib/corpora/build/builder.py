@@ -35,8 +35,10 @@ from ghaib.corpora.release import (
 )
 from ghaib.corpora.sources.locations import describe_inputs, require_sources
 from ghaib.corpora.sources.registry import CorporaSettings, registry
-from ghaib.corpora.sources.source import MEANINGS, Source
-from ghaib.files import StrPath, staged_folder, write_file, write_json
+from ghaib.corpora.sources.source import Source
+from ghaib.files import StrPath, write_file, write_json
+from ghaib.labels import MEANINGS
+from ghaib.outputs import staged_folder
 from ghaib.progress import Progress, silent
 from ghaib.provenance import digest, signature
 from ghaib.study import Protocol

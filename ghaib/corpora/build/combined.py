@@ -10,7 +10,7 @@ from ghaib.corpora.build.duplicates import Selection, repeated, without
 from ghaib.corpora.build.labels import Tag, disagree, majority
 from ghaib.corpora.build.rows import NO_SPLIT, Positions, Rows
 from ghaib.corpora.matching import Matcher
-from ghaib.corpora.sources.source import BASES
+from ghaib.labels import BASES
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from ghaib.corpora.build.rows import NO_SPLIT, TEST, Rows
 from ghaib.corpora.matching import KINDS, Matcher
 from ghaib.corpora.overlap import overlap_among
 from ghaib.corpora.release import SPLITS, Counts, Leakage, SharedTexts
-from ghaib.corpora.sources.source import BASES, MEANINGS, Variety
+from ghaib.corpora.sources.source import Variety
+from ghaib.labels import BASES, MEANINGS
 
 
 def tally(values: Iterable[str | None], order: Iterable[str]) -> dict[str, int]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ghaib.corpora.sources.raw_rows import RawRows
-from ghaib.corpora.sources.source import MEANINGS, Basis, Label, Meaning, Refinement, Source
+from ghaib.corpora.sources.source import Refinement, Source
 from ghaib.errors import GhaibError
-from ghaib.reading import fold
+from ghaib.labels import MEANINGS, Basis, Label, Meaning, fold
 from ghaib.text.normalise import clean, clean_all
 
 _KINDS_OF_HARM = ("hate", "offensive")

@@ -6,7 +6,8 @@ from typing import get_args
 from ghaib.corpora.card.page import Markdown, table
 from ghaib.corpora.release import REASONS, SPLITS, Counts, Manifest, SourceRecord
 from ghaib.corpora.sources.licences import COLUMNS, Decision
-from ghaib.corpora.sources.source import Meaning, Source, Variety
+from ghaib.corpora.sources.source import Source, Variety
+from ghaib.labels import Meaning
 from ghaib.printing import Cell
 
 _HARMFUL = {"hate": "true", "offensive": "true", "harmful": "true", "normal": "false"}

@@ -9,7 +9,8 @@ from typing import Any
 from ghaib.corpora.hub.record import RECORD, Kind, Record
 from ghaib.corpora.hub.settings import PublishSettings, Visibility
 from ghaib.corpora.sources.licences import COLUMNS, Decision
-from ghaib.files import StrPath, staged_folder, to_json, write_file
+from ghaib.files import StrPath, to_json, write_file
+from ghaib.outputs import staged_folder
 from ghaib.printing import Table
 
 

@@ -19,7 +19,8 @@ from ghaib.corpora.sources.locations import require_sources
 from ghaib.corpora.sources.registry import CorporaSettings
 from ghaib.corpora.sources.source import Source
 from ghaib.errors import GhaibError, unknown
-from ghaib.files import StrPath, staged_folder, write_file, write_json
+from ghaib.files import StrPath, write_file, write_json
+from ghaib.outputs import staged_folder
 from ghaib.printing import Table
 from ghaib.progress import Progress, silent
 

@@ -13,8 +13,9 @@ from ghaib.corpora.overlap.result import Overlap
 from ghaib.corpora.overlap.search import find_overlap
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import StrPath
+from ghaib.labels import fold
 from ghaib.progress import Progress, silent
-from ghaib.reading import Columns, fold, read_table
+from ghaib.reading import Columns, read_table
 
 _USUAL_TEXT_COLUMN = re.compile(r"(tweet |post )?text|(tweet|post|comment|sentence|message)s?")
 

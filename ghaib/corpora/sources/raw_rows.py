@@ -8,7 +8,8 @@ from ghaib.corpora.sources.locations import HATEXPLAIN_SPLITS, locate
 from ghaib.corpora.sources.source import Answers, Part, Place, Refinement, Source, Split
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath, read_text
-from ghaib.reading import Columns, fold, read_table
+from ghaib.labels import fold
+from ghaib.reading import Columns, read_table
 from ghaib.text.normalise import check_lengths
 
 _SPLIT_NAMES: dict[str, Split] = {

@@ -2,25 +2,19 @@
 
 import re
 from pathlib import PureWindowsPath
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ghaib.reading import Kind, fold
+from ghaib.labels import Basis, Label, Meaning, fold
+from ghaib.reading import Kind
 from ghaib.study import LocalPath, Settings
 
 Split = Literal["train", "validation", "test"]
-Label = Literal["hate", "offensive", "normal"]
-Basis = Literal["direct", "binary", "partial", "proxy"]
 Variety = Literal[
     "nastaliq", "roman_urdu", "english", "nastaliq_english", "roman_urdu_english", "other"
 ]
-Meaning = Literal["hate", "offensive", "normal", "harmful", "unknown"]
-"""What a source's label tells. `harmful` is hate or offence, and `unknown` can be anything."""
 
-MEANINGS: tuple[Meaning, ...] = get_args(Meaning)
-BASES: tuple[Basis, ...] = get_args(Basis)
-"""Strongest first."""
 SUBSETS = ("combined", "code_switched")
 _RESERVED = re.compile(r"default|removed|overlap|con|prn|aux|nul|(com|lpt)\d")
 

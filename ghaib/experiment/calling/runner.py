@@ -12,9 +12,9 @@ from ghaib.experiment.calling.worker import Lane, Stopped
 from ghaib.experiment.display import ModelProgress, Watch
 from ghaib.experiment.ledger.preparation import Preparation
 from ghaib.experiment.ledger.store import Store
-from ghaib.experiment.replies.reading import PENDING
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.experiment.trials import Call, Trial, advance
+from ghaib.labels import PENDING
 
 _TICK = 0.25
 _RATE_TICKS = 80

@@ -8,7 +8,8 @@ from typing import NamedTuple, get_args
 
 from ghaib.errors import GhaibError, unknown
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.reading import Columns, fold, read_table
+from ghaib.labels import fold
+from ghaib.reading import Columns, read_table
 from ghaib.study import Protocol
 
 CONTROL = "hatexplain"
@@ -173,7 +174,7 @@ def _flags(table: Columns, name: str) -> list[bool | None]:
 
 
 def _bases(table: Columns) -> list[str]:
-    from ghaib.corpora.sources.source import Basis
+    from ghaib.labels import Basis
 
     return _checked(table, "label_basis", get_args(Basis))
 

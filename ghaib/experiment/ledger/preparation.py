@@ -8,8 +8,9 @@ from ghaib.experiment.design.design import Design
 from ghaib.experiment.design.models import Model
 from ghaib.experiment.ledger.state import Survey, survey
 from ghaib.experiment.ledger.store import Store
-from ghaib.experiment.replies.reading import UNUSABLE, Reply
+from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.trials import Trial
+from ghaib.labels import UNUSABLE
 
 
 @dataclass(frozen=True)

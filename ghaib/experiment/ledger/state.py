@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.replies.reading import ERROR, Reply
+from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.trials import Call, Replies, Step, Trial, advance, trials_by_post
+from ghaib.labels import ERROR
 
 Row = list[tuple[Trial, Step]]
 

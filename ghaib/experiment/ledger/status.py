@@ -11,8 +11,9 @@ from ghaib.experiment.display import dollars
 from ghaib.experiment.ledger.folder import STORE, is_running
 from ghaib.experiment.ledger.state import Survey, survey
 from ghaib.experiment.ledger.store import open_store
-from ghaib.experiment.replies.reading import ERROR, LABELS, PENDING, UNUSABLE, Reply
+from ghaib.experiment.replies.reading import Reply
 from ghaib.files import StrPath
+from ghaib.labels import ERROR, LABELS, PENDING, UNUSABLE
 from ghaib.printing import Table
 
 OUTCOMES = (*LABELS, *UNUSABLE, ERROR, PENDING)

@@ -6,11 +6,8 @@ from typing import NamedTuple
 
 from ghaib.experiment.design.posts import Post
 from ghaib.experiment.settings import DATA, Parser, Rewrite
+from ghaib.labels import ERROR, LABELS
 from ghaib.study import read_toml
-
-LABELS = ("hate", "offensive", "normal")
-UNUSABLE = ("refused", "blocked", "truncated", "untranslated", "unparsed")
-ERROR, PENDING = "error", "pending"
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 _CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}

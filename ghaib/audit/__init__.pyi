@@ -1,3 +1,4 @@
+from .anthology.snapshot import open_snapshot as open_snapshot
 from .changes import AuditDiff as AuditDiff
 from .changes import diff_audits as diff_audits
 from .changes import diff_tables as diff_tables
@@ -5,6 +6,5 @@ from .coverage import find_language as find_language
 from .coverage import run_audit as run_audit
 from .result import Audit as Audit
 from .settings import AuditSettings as AuditSettings
-from .snapshot import open_snapshot as open_snapshot
 from .tables import audit_tables as audit_tables
 from .tables import evidence_table as evidence_table

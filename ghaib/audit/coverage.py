@@ -8,13 +8,13 @@ import msgspec
 from xxhash import xxh3_128_hexdigest
 
 from ghaib import __version__
-from ghaib.audit.languages import Catalogue, Language
+from ghaib.audit.anthology.snapshot import Snapshot, open_snapshot
+from ghaib.audit.evidence.languages import Catalogue, Language
+from ghaib.audit.evidence.rules import Rules, load_rules
 from ghaib.audit.overrides import overrule, read_overrides
 from ghaib.audit.result import Audit, Coverage, Edition, Evidence, Paper, Provenance
-from ghaib.audit.rules import Rules, load_rules
 from ghaib.audit.scan import Query, ScannedFile, ScannedVolume, catalogue_for, scan
 from ghaib.audit.settings import AuditSettings, parse_years
-from ghaib.audit.snapshot import Snapshot, open_snapshot
 from ghaib.errors import GhaibError, suggest
 from ghaib.files import read_text
 from ghaib.progress import Progress, silent

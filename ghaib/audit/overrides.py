@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from ghaib.audit.languages import Catalogue
+from ghaib.audit.evidence.languages import Catalogue
 from ghaib.audit.result import Evidence, Level, Overruled, Paper
 from ghaib.errors import GhaibError, unknown
 

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 from xxhash import xxh3_128_hexdigest
 
-from ghaib.audit.languages import Catalogue, build_catalogue
+from ghaib.audit.evidence.languages import Catalogue, build_catalogue
 from ghaib.audit.result import Paper
 from ghaib.files import cache_dir, read_bytes, write_file
 from ghaib.progress import Progress
 from ghaib.provenance import digest
 
 if TYPE_CHECKING:
-    from ghaib.audit.rules import Rules
+    from ghaib.audit.evidence.rules import Rules
     from ghaib.audit.scanner import Scanner
 
 MAX_XML_BYTES = 256 * 1024**2
@@ -116,7 +116,7 @@ def _scanner(query: bytes) -> "Scanner":
 
 def _cache_file(kind: str, query: bytes) -> Path:
     """Named after the query, this package's code, and the installed copies of its data sources."""
-    code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+    code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
     specs = map(find_spec, ("acl_anthology", "langcodes", "language_data"))
     installed = [Path(spec.origin).stat().st_mtime_ns for spec in specs if spec and spec.origin]
     key = digest([xxh3_128_hexdigest(query + code), installed], 24)

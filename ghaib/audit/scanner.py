@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ghaib.audit.collection import Volume, parse, volumes
-from ghaib.audit.mentions import Matcher
+from ghaib.audit.anthology.collection import Volume, parse, volumes
+from ghaib.audit.evidence.mentions import Matcher
+from ghaib.audit.evidence.topics import topic_test
 from ghaib.audit.result import Paper
 from ghaib.audit.scan import Query, ScannedFile, ScannedVolume, read_collection
-from ghaib.audit.topics import topic_test
 
 _VENUE = re.compile(rb"<venue>\s*([^<\s]+)\s*</venue>")
 

@@ -4,7 +4,7 @@ from importlib.resources import files
 import pytest
 
 from ghaib.audit import AuditSettings, audit_tables, diff_audits, run_audit
-from ghaib.audit.collection import parse, volumes
+from ghaib.audit.anthology.collection import parse, volumes
 from tests.audit.anthology import unpack
 
 # Counted independently of ghaib, as (in title or abstract, in title).

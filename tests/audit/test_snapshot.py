@@ -29,7 +29,7 @@ def first(anthology):
 
 
 def test_fetch_update_pin_and_failure(ghaib, anthology, first, cache, monkeypatch):
-    monkeypatch.setattr("ghaib.audit.snapshot.OFFICIAL", anthology.as_uri())
+    monkeypatch.setattr("ghaib.audit.anthology.snapshot.OFFICIAL", anthology.as_uri())
 
     def audit(*options):
         result = ghaib("audit", "run", "--format", "json", *options)

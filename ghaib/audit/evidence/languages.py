@@ -12,7 +12,7 @@ import msgspec
 from ghaib.errors import unknown
 
 if TYPE_CHECKING:
-    from ghaib.audit.rules import Rules
+    from ghaib.audit.evidence.rules import Rules
 
 _QUALIFIER = re.compile(r" \(.*\)")
 _UNPLAIN = re.compile(

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ghaib import GhaibError
-from ghaib.audit.languages import build_catalogue, plain
-from ghaib.audit.mentions import Matcher
-from ghaib.audit.rules import load_rules
-from ghaib.audit.topics import topic_test
+from ghaib.audit.evidence.languages import build_catalogue, plain
+from ghaib.audit.evidence.mentions import Matcher
+from ghaib.audit.evidence.rules import load_rules
+from ghaib.audit.evidence.topics import topic_test
 
 RULES = load_rules()
 CATALOGUE = build_catalogue(RULES)

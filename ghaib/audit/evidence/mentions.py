@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick
 
-from ghaib.audit.languages import Catalogue, plain
+from ghaib.audit.evidence.languages import Catalogue, plain
 from ghaib.audit.result import Evidence, Level
 
 _ENGLISH = "en"

@@ -11,7 +11,7 @@ from ghaib.files import check_format
 from ghaib.study import Settings, read_toml, validate
 
 FORMAT = 1
-PACKAGED = Path(__file__).parent / "data" / "rules.toml"
+PACKAGED = Path(__file__).parents[1] / "data" / "rules.toml"
 
 
 def _is_pattern(pattern: str) -> str:

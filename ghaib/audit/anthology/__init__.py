@@ -1,0 +1,1 @@
+"""From the Anthology's repository and PDFs to papers and their words."""

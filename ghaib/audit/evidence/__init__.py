@@ -1,0 +1,1 @@
+"""From a paper's words to its languages and its topic."""

@@ -1,3 +1,5 @@
+from .leaderboard import read_leaderboard as read_leaderboard
+from .release import record_leaderboard as record_leaderboard
 from .release import render_card as render_card
 from .release import write_card as write_card
 from .settings import CardSettings as CardSettings

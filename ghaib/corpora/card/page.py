@@ -37,6 +37,10 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Markdown:
     return Markdown(render(Table("", columns, counted), "markdown").rstrip())
 
 
+def titled(table: Table) -> Markdown:
+    return Markdown(render(table, "markdown").rstrip())
+
+
 def fields(kind: str, schema: pa.Schema) -> Markdown:
     """The table that explains each column."""
     meanings = _meanings()[kind]

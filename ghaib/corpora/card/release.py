@@ -9,10 +9,13 @@ import pyarrow.parquet as pq
 
 from ghaib.corpora.card import page, tables
 from ghaib.corpora.card.combined import Makeup
+from ghaib.corpora.card.leaderboard import LEADERBOARD, RecordedScores
 from ghaib.corpora.card.settings import CardSettings
 from ghaib.corpora.release import CARD, MANIFEST, SUBSET_SCHEMA, Manifest, Release
 from ghaib.corpora.sources.licences import Decision, decide, open_licence
 from ghaib.files import StrPath, write_file, write_json
+from ghaib.outputs import locked_folder
+from ghaib.printing import Table
 from ghaib.text.masking import MASKS
 
 DEFAULT_TITLE = "Urdu hate speech corpora, normalised and de-duplicated"
@@ -40,6 +43,19 @@ def write_card(release: StrPath, card: CardSettings | None = None) -> Path:
     return opened.path / CARD
 
 
+def record_leaderboard(release: Release, tables: Sequence[Table]) -> Path:
+    """Store scores with the release that they were measured on, and show them on its card.
+
+    They replace any earlier ones. They are published with it, so they must hold no post or path.
+    """
+    with locked_folder(release.path):
+        scores = RecordedScores.of(release.manifest, tables)
+        write_file(release.path / LEADERBOARD, scores.to_json())
+        now = Release.open(release.path)
+        write_file(now.path / CARD, render_card(now.path, now.manifest))
+    return now.path / CARD
+
+
 def render_card(
     folder: Path,
     manifest: Manifest,
@@ -47,8 +63,13 @@ def render_card(
     repo: str | None = None,
     decisions: Sequence[Decision] = (),
     gated: bool = False,
+    home: StrPath | None = None,
 ) -> str:
-    """The card for the files in `folder`: as a private copy, unless `decisions` say otherwise."""
+    """The card for the files in `folder`: as a private copy, unless `decisions` say otherwise.
+
+    `home` is the folder that staged files will move to, whose leaderboard may still hold.
+    """
+    scores = RecordedScores.find(Path(home or folder), manifest)
     decisions = decisions or [
         decide(name, r.entry, private=True, permission=None, withheld=name in manifest.withheld)
         for name, r in manifest.sources.items()
@@ -75,6 +96,7 @@ def render_card(
         fields=page.fields("posts", SUBSET_SCHEMA),
         makeup=Makeup.of(Release(folder, manifest)),
         masks=MASKS,
+        leaderboard=[page.titled(table) for table in scores.shown()] if scores else [],
         citations="\n\n".join(citations + [e.bibtex.strip() for e in entries if e.bibtex]),
     )
 

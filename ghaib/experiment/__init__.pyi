@@ -1,3 +1,4 @@
+from .design.model_settings import ModelSettings as ModelSettings
 from .design.models import Model as Model
 from .design.models import check_models as check_models
 from .ledger.folder import is_up_to_date as is_up_to_date
@@ -8,4 +9,3 @@ from .ledger.status import RunStatus as RunStatus
 from .ledger.status import run_status as run_status
 from .run import run_experiment as run_experiment
 from .settings import ExperimentSettings as ExperimentSettings
-from .settings import ModelSettings as ModelSettings

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ghaib.console import note
+from ghaib.experiment.units import dollars, duration
 
 _LOG_EVERY = 30
 
@@ -42,19 +43,6 @@ Watch = Callable[[Sequence[ModelProgress]], None]
 
 def unwatched(models: Sequence[ModelProgress]) -> None:
     """The default `Watch`: report nothing."""
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "no price"
-    return f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
-
-
-def duration(seconds: float) -> str:
-    for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
-    return f"{seconds:.0f} s"
 
 
 @contextmanager

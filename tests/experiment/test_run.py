@@ -10,7 +10,7 @@ from ghaib.errors import GhaibError
 from ghaib.experiment import export_results, is_up_to_date, plan_experiment, run_status
 from ghaib.experiment.design.design import make_method
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.experiment.trials import Question
+from ghaib.experiment.systems.calls import Question
 from ghaib.stats import analyse
 from tests.experiment.runs import query, read_rows, untrue, write_posts, write_rows
 from tests.experiment.server import completion

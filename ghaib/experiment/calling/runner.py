@@ -13,7 +13,8 @@ from ghaib.experiment.display import ModelProgress, Watch
 from ghaib.experiment.ledger.preparation import Preparation
 from ghaib.experiment.ledger.store import Store
 from ghaib.experiment.settings import ExperimentSettings
-from ghaib.experiment.trials import Call, Trial, advance
+from ghaib.experiment.systems.calls import Call
+from ghaib.experiment.trials import Trial, advance
 from ghaib.labels import PENDING
 
 _TICK = 0.25

@@ -12,8 +12,8 @@ from ghaib.experiment.design.models import Model
 from ghaib.experiment.ledger.store import Store
 from ghaib.experiment.replies.reading import Reply
 from ghaib.experiment.settings import Prompt
+from ghaib.experiment.systems.calls import Call, Question
 from ghaib.experiment.systems.chat import Endpoint
-from ghaib.experiment.trials import Call, Question
 
 CHECK_TEXT = "Good morning."
 

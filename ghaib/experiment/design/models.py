@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ghaib.errors import GhaibError, suggest, unknown
-from ghaib.experiment.settings import DATA, Connection, ExperimentSettings, ModelSettings
+from ghaib.experiment.design.model_settings import Connection, ModelSettings
+from ghaib.experiment.settings import DATA, ExperimentSettings
 from ghaib.printing import Table
 from ghaib.study import read_toml
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from ghaib.experiment.design.design import make_design, make_method
 from ghaib.experiment.design.models import Model
-from ghaib.experiment.display import dollars, duration
 from ghaib.experiment.ledger.folder import STORE
 from ghaib.experiment.ledger.preparation import prepare
 from ghaib.experiment.ledger.state import Work
 from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.settings import ExperimentSettings
+from ghaib.experiment.units import dollars, duration
 from ghaib.files import StrPath
 from ghaib.printing import Table
 from ghaib.study import Protocol

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from ghaib.experiment.design.design import Design
 from ghaib.experiment.replies.reading import Reply
-from ghaib.experiment.trials import Call, Replies, Step, Trial, advance, trials_by_post
+from ghaib.experiment.systems.calls import Call
+from ghaib.experiment.trials import Replies, Step, Trial, advance, trials_by_post
 from ghaib.labels import ERROR
 
 Row = list[tuple[Trial, Step]]

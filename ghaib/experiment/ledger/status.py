@@ -7,11 +7,11 @@ from typing import Any
 
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.display import dollars
 from ghaib.experiment.ledger.folder import STORE, is_running
 from ghaib.experiment.ledger.state import Survey, survey
 from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.replies.reading import Reply
+from ghaib.experiment.units import dollars
 from ghaib.files import StrPath
 from ghaib.labels import ERROR, LABELS, PENDING, UNUSABLE
 from ghaib.printing import Table

@@ -9,7 +9,7 @@ from pathlib import Path
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
 from ghaib.experiment.replies.reading import Reply
-from ghaib.experiment.trials import Call
+from ghaib.experiment.systems.calls import Call
 from ghaib.files import check_format
 
 FORMAT = 1

@@ -13,7 +13,7 @@ import openai
 from ghaib.experiment.calling.failures import Failure, failure
 from ghaib.experiment.design.models import Model
 from ghaib.experiment.replies.reading import Reply
-from ghaib.experiment.trials import Call, estimate_tokens
+from ghaib.experiment.systems.calls import Call, estimate_tokens
 
 _CONNECT_SECONDS = 10
 _SHORTEST_SECRET = 8

@@ -1,20 +1,18 @@
 """What a stored reply amounts to: a label, a rewritten post, or the reason that it is neither."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ghaib.experiment.design.posts import Post
+from ghaib.experiment.replies.reply import Reply as Reply
 from ghaib.experiment.settings import DATA, Parser, Rewrite
-from ghaib.labels import ERROR, LABELS
+from ghaib.labels import LABELS
 from ghaib.study import read_toml
 
-_FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
-_CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
-_BLOCKED = ("content_filter", "safety", "blocklist", "prohibited_content", "spii", "recitation")
 _REFUSAL_WITHIN = 400
 
-_THINKING = re.compile(r"\A.*</think>|<think>.*", re.S)
 _LABEL = "|".join(LABELS)
 _ANY_LABEL = re.compile(_LABEL, re.I | re.A)
 _MENTION = re.compile(rf"(?<![a-z])(?:{_LABEL})(?![a-z])", re.I | re.A)
@@ -33,37 +31,6 @@ _AFTER_VERDICT = re.compile(
     rf"(?: (?:speech|content|post|language))? *(?:{_BREAK}|\)|$|because|since|as |but |rather )",
     re.I,
 )
-
-
-class Reply(NamedTuple):
-    """A call's result as the server gave it. One with an `error` is asked again."""
-
-    text: str = ""
-    finish: str = ""
-    refusal: str = ""
-    error: str = ""
-    served: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float = 0
-    seconds: float = 0
-
-    @property
-    def answer(self) -> str:
-        """The text, without the thinking that some servers leave in it."""
-        return (_THINKING.sub("", self.text) if "think>" in self.text else self.text).strip()
-
-    @property
-    def defect(self) -> str | None:
-        """The outcome, where the server's report settles it. An unknown finish is no success."""
-        finish = self.finish.casefold()
-        if self.error:
-            return ERROR
-        if finish.startswith(_BLOCKED):
-            return "blocked"
-        if self.refusal or finish == "refusal":
-            return "refused"
-        return None if finish in _FINISHED else "truncated" if finish in _CUT else "unparsed"
 
 
 class _Refusals(NamedTuple):
@@ -91,9 +58,15 @@ def _straight(text: str) -> str:
     return text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
-def read_label(reply: Reply, classified: str, parser: Parser) -> str:
+def read_label(
+    reply: Reply, classified: str, parser: Parser, labels: Mapping[str, str] | None = None
+) -> str:
     """The outcome of asking for the label of the text `classified`."""
     defect, answer = reply.defect, reply.answer
+    if labels and not defect:
+        return {k.lower(): v for k, v in labels.items()}.get(
+            answer.partition("\n")[0].lower(), "unparsed"
+        )
     if parser == "paper" and defect in (None, "truncated"):
         first = _ANY_LABEL.search(answer)
         return first[0].lower() if first else defect or "refused"

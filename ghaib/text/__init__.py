@@ -1,1 +1,6 @@
-"""What depends on the language: normalising, masking, varieties and sound keys."""
+"""What depends on the language: profiles, normalising, masking, varieties and sound keys."""
+
+import lazy_loader
+
+# The public names are in __init__.pyi, and are imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

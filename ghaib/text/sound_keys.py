@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ghaib.corpora.matching.arrays import Flags
 from ghaib.text.characters import CharacterTable, batches, lines_of
 from ghaib.text.normalise import without_masks
+
+Flags = NDArray[np.bool_]
 
 SHORTEST_SKELETON = 15
 

@@ -7,8 +7,9 @@ from functools import cache
 from importlib.resources import files
 from typing import TypedDict
 
-from ghaib.corpora.sources.source import Variety
 from ghaib.text.normalise import clean
+
+Variety = str
 
 _WORDS = files("ghaib.text") / "words"
 _URDU, _ENGLISH, _NEUTRAL, _UNKNOWN = "uen?"

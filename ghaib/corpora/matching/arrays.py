@@ -48,3 +48,14 @@ def first_of_each(nodes: Ints, rows: Ints, count: int) -> tuple[Ints, Ints]:
     first = np.full(count, NONE)
     first[distinct] = rows[places]
     return distinct[np.argsort(places)], first
+
+
+def components(a: Ints, b: Ints, count: int) -> Ints:
+    """For each of `count` positions, the lowest one that the links from `a` to `b` join it to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
+    labels = connected_components(graph, directed=False)[1]
+    lowest: Ints = np.unique(labels, return_index=True)[1][labels]
+    return lowest

@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from ghaib.corpora.matching.arrays import NONE, Flags, Ints, first_of_each
+from ghaib.corpora.matching.arrays import NONE, Flags, Ints, components, first_of_each
 from ghaib.corpora.matching.index import NearIndex
+from ghaib.corpora.matching.layers import Layer
+from ghaib.corpora.matching.links import RowLinks, links_among
 from ghaib.errors import GhaibError
 from ghaib.progress import Progress, silent
-from ghaib.text.normalise import check_lengths, clean_all, keys_of_clean
+from ghaib.text import LanguageChoice, check_lengths, load_profile
 from ghaib.text.sound_keys import SHORTEST_SKELETON, skeletons
 
 Kind = Literal["exact", "same-key", "near", "cross-script"]
@@ -54,6 +56,7 @@ class Matcher:
         self,
         texts: Sequence[str],
         *,
+        language: LanguageChoice = None,
         threshold: float = 90,
         exhaustive: bool = False,
         cleaned: bool = False,
@@ -68,8 +71,9 @@ class Matcher:
         if not cleaned:
             check_lengths(texts, "The posts")
         self.threshold, self.exhaustive, self._progress = threshold, exhaustive, progress
-        self.texts = list(texts) if cleaned else clean_all(texts)
-        self.keys = keys_of_clean(self.texts)
+        self.profile = load_profile(language)
+        self.texts = list(texts) if cleaned else self.profile.clean_all(texts)
+        self.keys = self.profile.match_keys(self.texts, cleaned=True)
 
     @cached_property
     def index(self) -> NearIndex:
@@ -95,6 +99,34 @@ class Matcher:
         """A number for each row, shared by its exact and same-key copies."""
         identities: list[int] = self.index.nodes.tolist()
         return identities
+
+    def links(self, rows: Sequence[int] | None = None) -> RowLinks:
+        """Links that join each of `rows` to all its renderings among them, in any script."""
+        return links_among(self._layers(), self.texts, self._rows(rows))
+
+    def groups(self, rows: Sequence[int] | None = None) -> list[int]:
+        """For each of `rows`, the lowest row that a chain of links joins it to."""
+        links = self.links(rows)
+        lowest: list[int] = components(links.a, links.b, len(self.texts))[self._rows(rows)].tolist()
+        return lowest
+
+    def with_rendering(self, rows: Sequence[int], among: Sequence[int]) -> list[int]:
+        """Those of `rows` that themselves match another row of `among`, in any script."""
+        wanted, others = self._rows(rows), self._rows(among)
+        found = np.concatenate([layer.one_match(wanted, others).a for layer in self._layers()])
+        matched: list[int] = wanted[np.isin(wanted, found)].tolist()
+        return matched
+
+    def _rows(self, rows: Sequence[int] | None) -> Ints:
+        return np.arange(len(self.texts)) if rows is None else np.asarray(rows, np.intp)
+
+    def _layers(self) -> list[Layer]:
+        filled = np.fromiter(map(bool, self.texts), bool, len(self.texts))
+        layers = [Layer(self.index, self.index.nodes, filled)]
+        if self.cross_script:
+            index, native, latin = self.cross_script
+            layers.append(Layer(index, index.nodes, native | latin, native))
+        return layers
 
     def _match(self, a: int, b: int, score: float) -> Match:
         if self.keys[a] != self.keys[b]:

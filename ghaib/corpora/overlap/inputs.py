@@ -16,6 +16,7 @@ from ghaib.files import StrPath
 from ghaib.labels import fold
 from ghaib.progress import Progress, silent
 from ghaib.reading import Columns, read_table
+from ghaib.text import LanguageChoice
 
 _USUAL_TEXT_COLUMN = re.compile(r"(tweet |post )?text|(tweet|post|comment|sentence|message)s?")
 
@@ -58,6 +59,7 @@ class _Source(NamedTuple):
 def overlap_of_files(
     files: Sequence[PostFile | StrPath],
     *,
+    language: LanguageChoice = None,
     threshold: float = 90,
     exhaustive: bool = False,
     cross_script: bool = True,
@@ -80,6 +82,7 @@ def overlap_of_files(
     details = dict(zip(_distinct_names(sources), (s.columns for s in sources), strict=True))
     overlap = find_overlap(
         {name: columns.pop("text") for name, columns in details.items()},
+        language=language,
         threshold=threshold,
         exhaustive=exhaustive,
         cross_script=cross_script,

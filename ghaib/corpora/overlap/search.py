@@ -8,11 +8,11 @@ import numpy as np
 
 from ghaib.corpora.matching import KINDS, Matcher
 from ghaib.corpora.matching.arrays import Ints, Links, Strings
-from ghaib.corpora.overlap.layers import Layer, equal_in
+from ghaib.corpora.matching.layers import Layer, equal_in
 from ghaib.corpora.overlap.result import Cell, Overlap, Pair
 from ghaib.progress import Progress, silent
 from ghaib.provenance import signature
-from ghaib.text.normalise import RULES_VERSION, check_lengths
+from ghaib.text import RULES_VERSION, LanguageChoice, check_lengths
 
 _EXACT, _SAME_KEY, _NEAR, _CROSS_SCRIPT = range(len(KINDS))
 
@@ -20,6 +20,7 @@ _EXACT, _SAME_KEY, _NEAR, _CROSS_SCRIPT = range(len(KINDS))
 def find_overlap(
     groups: Mapping[str, Sequence[str]],
     *,
+    language: LanguageChoice = None,
     threshold: float = 90,
     exhaustive: bool = False,
     cross_script: bool = True,
@@ -36,7 +37,9 @@ def find_overlap(
         check_lengths(posts, name)
         rows[name] = range(len(texts), len(texts) + len(posts))
         texts.extend(posts)
-    matcher = Matcher(texts, threshold=threshold, exhaustive=exhaustive, progress=progress)
+    matcher = Matcher(
+        texts, language=language, threshold=threshold, exhaustive=exhaustive, progress=progress
+    )
     overlap = overlap_among(matcher, rows, cross_script=cross_script, within=within)
     details = {name: {"text": matcher.texts[r.start : r.stop]} for name, r in rows.items()}
     return replace(overlap, details=details)

@@ -89,3 +89,9 @@ class Layer:
         heads = np.unique(self.nodes[members] * 2 + sides[members], return_index=True)[1]
         stars = self.one_match(members, members[np.sort(heads)])
         return Links.join([pairs.where(allowed), stars]), members
+
+    def spanning(self, places: Ints) -> Links:
+        """Matches among `places` that are enough to join each to all that it matches."""
+        places = places[self.usable[places]]
+        pairs, members = self.pairs(places)
+        return Links.join([pairs, self.one_match(members, members)])

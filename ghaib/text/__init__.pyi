@@ -1,0 +1,14 @@
+from .debris import is_spreadsheet_error as is_spreadsheet_error
+from .debris import replace_placeholders as replace_placeholders
+from .debris import without_spilled_fields as without_spilled_fields
+from .english import english_words as english_words
+from .loading import LanguageChoice as LanguageChoice
+from .loading import load_profile as load_profile
+from .loading import restore_profile as restore_profile
+from .masking import MASKS as MASKS
+from .normalise import MAX_POST_CHARACTERS as MAX_POST_CHARACTERS
+from .normalise import RULES_VERSION as RULES_VERSION
+from .normalise import check_lengths as check_lengths
+from .normalise import without_masks as without_masks
+from .profile import Profile as Profile
+from .rules import LanguageVariety as LanguageVariety

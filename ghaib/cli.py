@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ghaib import __version__
-from ghaib.errors import GhaibError, suggest
+from ghaib.errors import GhaibError, printable, suggest
 
 _COMMANDS = {
     "demo": "ghaib.pipeline.cli",
@@ -29,6 +29,11 @@ _FIXES = {
 
 
 class _Ghaib(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows click expands wildcards itself, even quoted ones such as --keyword "hate*".
+        options.setdefault("windows_expand_args", sys.argv[1:2] != ["audit"])
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -55,7 +60,7 @@ class _Ghaib(click.Group):
             where = error.filename2 or error.filename
             cause = f"{error.strerror or error}{f': {where}' if where else ''}."
             fix = _FIXES.get(error.errno or 0, "")
-            raise click.ClickException(f"{cause} {fix}".strip()) from None
+            raise click.ClickException(printable(f"{cause} {fix}".strip())) from None
 
 
 @click.group(cls=_Ghaib, context_settings={"help_option_names": ["-h", "--help"]})

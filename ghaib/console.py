@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from ghaib.errors import printable
 from ghaib.progress import Progress
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def note(message: str) -> None:
-    click.echo(message, err=True)
+    click.echo(printable(message), err=True)
 
 
 def show(style: Format, document: object, tables: "Sequence[Table]") -> None:

@@ -1,16 +1,24 @@
 """The one exception that ghaib raises for a problem that the user can fix."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 _LIST_ALL_UP_TO = 20
+# What a terminal would obey rather than show: controls, and overrides of the text's direction.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text from a file or a server, with its terminal escapes spelled out."""
+    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 class GhaibError(Exception):
     """Bad input or a failed step. The message names the cause and the fix."""
 
     def __init__(self, message: str, value: object = None) -> None:
-        super().__init__(message)
+        super().__init__(printable(message))
         self.value = value
 
 

@@ -17,7 +17,8 @@ Style = Literal["table", "csv", "markdown", "latex"]
 
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".tsv")
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A cell's own apostrophes before a formula get one more, so that `unguarded` is exact.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _NUMERIC = re.compile(r"[-+<]?[\d.,]+(e[-+]?\d+)?%?")
 _FIGURES = re.compile(r"[-+<\[]{0,2}[\d.][-+\d.,e% \[\]()]*")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
@@ -81,8 +82,8 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """CSV in which a cell that a spreadsheet would run as a formula starts with an apostrophe."""
     buffer = io.StringIO()
     writer = csv.writer(buffer)
-    writer.writerow(map(_inert, columns))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(_guarded, columns))
+    writer.writerows(map(_guarded, row) for row in rows)
     return buffer.getvalue()
 
 
@@ -119,8 +120,13 @@ def escape_latex(text: str) -> str:
     )
 
 
-def _inert(cell: Cell) -> Cell:
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMERIC.fullmatch(cell):
+def unguarded(cell: str) -> str:
+    """A cell of our CSV, without the apostrophe that kept a spreadsheet from running it."""
+    return cell[1:] if _guarded(cell[1:]) == cell else cell
+
+
+def _guarded(cell: Cell) -> Cell:
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMERIC.fullmatch(cell.lstrip("'")):
         return f"'{cell}"
     return cell
 

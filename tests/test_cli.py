@@ -1,9 +1,11 @@
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
+from ghaib.cli import main
 from ghaib.pipeline import write_demo
 
 GHAIB = [sys.executable, "-m", "ghaib"]
@@ -18,6 +20,8 @@ HEAVY = {
     "pydantic",
     "rich",
     "scipy",
+    "sklearn",
+    "torch",
 }
 
 
@@ -36,6 +40,13 @@ def test_help_imports_nothing_heavy():
 
 def test_a_mistyped_command_gets_a_suggestion(ghaib):
     assert "Did you mean 'audit'" in ghaib("audti", code=2).stderr
+
+
+@pytest.mark.parametrize(("command", "expanded"), [("audit", False), ("corpora", True)])
+def test_windows_expands_wildcards_in_file_names_but_not_in_keywords(command, expanded):
+    with mock.patch("click.Command.main") as run, mock.patch("sys.argv", ["ghaib", command]):
+        main()
+    assert run.call_args.kwargs["windows_expand_args"] is expanded
 
 
 def test_a_closed_pipe_ends_quietly(audit):

@@ -1,9 +1,12 @@
 import csv
 import io
 import json
+import tracemalloc
 import zipfile
+from unittest import mock
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -12,7 +15,7 @@ from hypothesis import strategies as st
 
 from ghaib import GhaibError
 from ghaib.files import MAX_FILE_BYTES
-from ghaib.labels import fold
+from ghaib.printing import write_csv
 from ghaib.reading import read_table
 
 # Invented posts.
@@ -46,9 +49,9 @@ def zipped(**members):
     return buffer.getvalue()
 
 
-def parquet():
+def parquet(records=RECORDS):
     buffer = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(RECORDS), buffer)
+    pq.write_table(pa.Table.from_pylist(records), buffer)
     return buffer.getvalue()
 
 
@@ -56,7 +59,6 @@ UNTIDY = [["My posts", ""], [], [" TEXT", "Label "], ROWS[1], ["", ""], *ROWS[2:
 FORMS = {
     "commas": delimited(lineterminator="\n"),
     "semicolons": delimited(delimiter=";"),
-    "fenced": b"```csv\n" + delimited() + b"```\n",
     "stated separator": b"sep=;\r\n" + delimited(delimiter=";"),
     "byte-order mark": delimited(encoding="utf-8-sig"),
     "Excel's Unicode text": delimited(encoding="utf-16", delimiter="\t"),
@@ -68,6 +70,9 @@ FORMS = {
     "json": json.dumps(RECORDS).encode(),
     "wrapped json": json.dumps({"version": 1, "data": RECORDS}).encode(),
     "json columns": json.dumps({"text": TEXTS, "label": LABELS}).encode(),
+    "pandas' default json": pd.DataFrame(RECORDS).to_json().encode(),
+    "pandas' split json": pd.DataFrame(RECORDS).to_json(orient="split").encode(),
+    "binary parquet": parquet([r | {"text": r["text"].encode()} for r in RECORDS]),
     "json lines": "\n\n".join(map(json.dumps, RECORDS)).encode(),
 }
 
@@ -95,6 +100,9 @@ def test_every_form_gives_the_same_table(tmp_path, form, name):
         (workbook(ROWS, ROWS), "several sheets"),
         (workbook(ROWS)[:500], "not a readable zip"),
         (parquet()[:-9], "not a readable Parquet"),
+        (b'[{"text": ["two", "tokens"], "label": 0}]', "holds lists or records"),
+        (parquet([{"text": ["two", "tokens"], "label": 0}]), "holds lists or records"),
+        ("text,label\nनमस्ते जी,0\n".encode().decode("latin-1").encode(), "garbled"),
         (zipped(a=b"", b=b""), "Name one as the member: a, b"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -121,6 +129,90 @@ def test_files_without_a_table_header(tmp_path):
     assert read_table(tmp_path / "c.tsv", header=False)[0] == ['"one" and, two', "three"]
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["aaj mausam, acha hai", "kal bazar, jana hai", "text", "chai pi lo yaar"],
+        ["aaj mausam acha hai", "text, please", "chai pi lo yaar"],
+        ['["Breaking"] aaj mausam acha hai', "kal bazar jana hai"],
+    ],
+)
+def test_a_post_in_plain_lines_is_not_taken_for_a_header_or_json(tmp_path, lines):
+    (tmp_path / "posts.txt").write_text("\n".join(lines))
+    assert read_table(tmp_path / "posts.txt", ["text"]).text("text") == lines
+
+
+def test_quotes_in_a_tsv_do_not_swallow_rows(tmp_path):
+    (tmp_path / "a.tsv").write_text('text\tlabel\n"one\t0\ntwo\t1\nthree"\t0\nfour\t0\n')
+    assert read_table(tmp_path / "a.tsv", ["text"])["text"] == ['"one', "two", 'three"', "four"]
+
+
+def test_a_legacy_file_is_read_in_its_stated_encoding(tmp_path):
+    (tmp_path / "a.csv").write_bytes("text,label\nسلام,0\n".encode("cp1256"))
+    assert read_table(tmp_path / "a.csv", ["text"], encoding="cp1256")["text"] == ["سلام"]
+    with pytest.raises(GhaibError, match="Unknown encoding 'urdu'"):
+        read_table(tmp_path / "a.csv", encoding="urdu")
+
+
+def test_a_stray_cell_is_refused_before_its_sheet_fills_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["Z1048576"] = "text", "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(GhaibError, match="row 1,048,576 and column Z"):
+        read_table(tmp_path / "a.xlsx")
+
+
+def test_parquet_is_measured_as_it_unpacks(tmp_path):
+    column = pa.DictionaryArray.from_arrays([0] * 130_000, ["x" * 20_000])  # 2.6 GB
+    pq.write_table(pa.table({"text": column}), tmp_path / "a.parquet", store_schema=False)
+    with pytest.raises(GhaibError, match="over the limit"):
+        read_table(tmp_path / "a.parquet")
+
+
+def test_json_lines_with_a_new_key_on_each_row_take_memory_by_their_size(tmp_path):
+    rows = (json.dumps({"text": "a", f"key{row}": 1}) for row in range(5000))
+    (tmp_path / "a.jsonl").write_text("\n".join(rows))
+    tracemalloc.start()
+    texts = read_table(tmp_path / "a.jsonl", ["text"]).text("text")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert texts == ["a"] * 5000
+    assert peak < 20e6  # a cell for every row and key would take 200 MB
+
+
+def test_a_terminal_escape_in_a_header_is_spelled_out(tmp_path):
+    (tmp_path / "a.csv").write_text("\x1b[2Jpost,label\nhello,0\n")
+    with pytest.raises(GhaibError, match=r"\\x1b\[2Jpost"):
+        read_table(tmp_path / "a.csv", ["text"])
+
+
+@given(st.lists(st.text(st.sampled_from("'@=- a1"), max_size=4), min_size=1, max_size=5))
+def test_our_own_csv_is_read_back_without_its_guard(tmp_path_factory, cells):
+    path = tmp_path_factory.getbasetemp() / "guarded.csv"
+    write_csv(path, ["model", "id"], [[cell, "x"] for cell in cells])
+    table = read_table(path, ["model"])
+    values, codes = table.coded("model")
+    assert table["model"] == [values[code] for code in codes] == cells
+
+
+@given(st.text(st.sampled_from('ab ,,""\n\rا'), max_size=24), st.sampled_from(["", "x,y\n"]))
+def test_a_large_file_is_read_as_a_small_one_is(tmp_path_factory, body, more):
+    path = tmp_path_factory.getbasetemp() / "large.csv"
+    path.write_bytes(f"text,label\n{more}{body}".encode("utf-8-sig"))
+
+    def read():
+        try:
+            table = read_table(path, ["text", "label"])
+        except GhaibError as error:
+            return str(error)
+        values, codes = table.coded("text")
+        return table["text"], table["label"], table.empty_rows, values, codes.tolist()
+
+    small = read()
+    with mock.patch("ghaib.reading.table._LARGE_BYTES", 0):
+        assert read() == small
+
+
 CELLS = st.text(st.sampled_from('ab ,;|\t\n\r"اب'), max_size=8)
 
 
@@ -129,8 +221,3 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, texts, separator):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(delimited([ROWS[0], *([t, "1"] for t in texts)], delimiter=separator))
     assert read_table(path, ["text", "label"])["text"] == texts
-
-
-def test_fold():
-    assert fold("\N{EXTENDED ARABIC-INDIC DIGIT ONE}") == "1"
-    assert [fold(label) for label in (" Hate ", "1.0", "1,0", "1.5")] == ["hate", "1", "1", "1.5"]

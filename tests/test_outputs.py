@@ -4,7 +4,8 @@ import pytest
 
 from ghaib import GhaibError
 from ghaib.files import staged_file, write_file
-from ghaib.outputs import staged_folder
+from ghaib.outputs import check_file, check_folder, csv_with, is_locked, staged_folder
+from ghaib.printing import write_csv
 
 
 def fill(folder, kind="release", **files):
@@ -53,3 +54,46 @@ def test_a_marker_cannot_claim_files_outside_its_folder(tmp_path):
     )
     fill(tmp_path / "out", a="1")
     assert listing(tmp_path) == {"a": "1", "mine": "mine"}
+
+
+def test_a_second_command_is_kept_out_and_the_first_loses_nothing(tmp_path):
+    with staged_folder(tmp_path, "release") as stage:
+        write_file(stage / "data/a", "first")
+        assert is_locked(tmp_path)
+        with pytest.raises(GhaibError, match="Another ghaib command"):
+            fill(tmp_path, a="second")
+    assert listing(tmp_path) == {"a": "first"}
+    assert not is_locked(tmp_path)
+
+
+def test_a_folder_that_holds_an_input_among_our_files_is_refused(tmp_path):
+    fill(tmp_path, a="ours")
+    (tmp_path / "mine").write_text("mine")
+    check_folder(tmp_path, "release", inputs=[tmp_path / "mine", None])
+    for given in (tmp_path, tmp_path / "data/a"):
+        with pytest.raises(GhaibError, match="is an input"):
+            check_folder(tmp_path, "release", inputs=[given])
+
+
+def check_csv(path, *inputs):
+    check_file(path, "a table", csv_with("id,label"), suffixes=[".csv"], inputs=inputs)
+
+
+def test_only_an_earlier_output_of_the_same_kind_may_be_replaced(tmp_path):
+    write_csv(tmp_path / "ours.csv", ["id", "label"], [["سلام", "normal"]])
+    check_csv(tmp_path / "ours.csv")
+    (tmp_path / "annotated.csv").write_text("id,label,my note\n")
+    with pytest.raises(GhaibError, match="already exists"):
+        check_csv(tmp_path / "annotated.csv")
+
+
+def test_an_input_is_not_replaced_under_another_name(tmp_path):
+    write_csv(tmp_path / "in.csv", ["id", "label"], [])
+    (tmp_path / "link.csv").hardlink_to(tmp_path / "in.csv")
+    with pytest.raises(GhaibError, match="also an input"):
+        check_csv(tmp_path / "link.csv", tmp_path / "in.csv")
+
+
+def test_a_wrong_suffix_is_named(tmp_path):
+    with pytest.raises(GhaibError, match=r"in \.csv"):
+        check_csv(tmp_path / "table.xlsx")

@@ -1,0 +1,162 @@
+"""A table that has been read: its columns of text, by name or position."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
+
+from ghaib.errors import GhaibError, suggest
+from ghaib.labels import fold
+from ghaib.printing import unguarded
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Coded = tuple[list[str], NDArray[np.intp]]
+
+# What a code page leaves of a script: words of question marks, or each letter as Latin ones.
+_GARBLED = re.compile(
+    r"\?{2,} \?{2,} \?{2}|(?:[\xd8-\xdb][^\x00-\x7f]){3}|(?:\xe0[\xa4-\xba][^\x00-\x7f]){3}"
+)
+_GARBLED_SAMPLE = 2000
+
+
+class Nested(str):
+    """A list or a record in a cell, as JSON text."""
+
+    __slots__ = ()
+
+
+def as_text(value: object) -> str:
+    """A typed cell as a spreadsheet would show it."""
+    if isinstance(value, str):
+        return value
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, dict | list):
+        return Nested(json.dumps(value, ensure_ascii=False, default=str))
+    return str(value)
+
+
+def factorised(cells: Sequence[str]) -> "Coded":
+    import numpy as np
+
+    index: dict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
+    return list(index), codes
+
+
+class LazyColumn:
+    """A column that becomes Python strings only if it is asked for."""
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def strings(self) -> list[str]:
+        raise NotImplementedError
+
+    def coded(self) -> "Coded":
+        return factorised(self.strings())
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table's data rows, by column. A name matches in any case, a number by position from 0."""
+
+    origin: str
+    names: list[str]
+    cells: Sequence[list[str] | LazyColumn]
+    empty_rows: int = 0
+    """Rows without any text, which are not data and are left out of `cells`."""
+    guarded: bool = False
+    """Whether a cell may start with the apostrophe that keeps a spreadsheet from running it."""
+    _made: dict[int, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.cells[0]) if self.cells else 0
+
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in self._positions
+
+    def __getitem__(self, column: str | int) -> list[str]:
+        return self._unguarded(self._as_saved(column))
+
+    def get(self, name: str) -> list[str] | None:
+        return self[name] if name in self else None  # noqa: SIM401
+
+    def coded(self, column: str | int) -> "Coded":
+        """A column's distinct values in order of first appearance, and each row's index in them."""
+        cells = self.cells[self.position(column)]
+        values, codes = cells.coded() if isinstance(cells, LazyColumn) else factorised(cells)
+        if (plain := self._unguarded(values)) == values:
+            return values, codes
+        values, merged = factorised(plain)
+        return values, merged[codes]
+
+    def text(self, column: str | int) -> list[str]:
+        """A column of posts, just as saved. It is refused if it cannot be the posts' own words."""
+        cells = self._as_saved(column)
+        if Nested in set(map(type, cells)):
+            raise GhaibError(
+                f"The column {column!r} of {self.origin} holds lists or records, not text. Choose "
+                "another column, or join each post's tokens into one string.",
+                column,
+            )
+        sample = cells[:: max(1, len(cells) // _GARBLED_SAMPLE)]
+        if 5 * sum(bool(_GARBLED.search(cell)) for cell in sample) > len(sample):
+            raise GhaibError(
+                f"The text in {self.origin} is garbled: a save in a legacy code page has turned "
+                "its letters into question marks or accented Latin. Save the original again as "
+                "'CSV UTF-8' or .xlsx.",
+                self.origin,
+            )
+        return cells
+
+    def position(self, column: str | int) -> int:
+        if isinstance(column, int):
+            if not 0 <= column < len(self.cells):
+                raise GhaibError(
+                    f"{self.origin} has no column {column}: it has {len(self.cells)}, counted "
+                    "from 0.",
+                    column,
+                )
+            return column
+        found = self._positions.get(fold(column))
+        if not found:
+            names = [name[:40] for name in self.names if name]
+            raise GhaibError(
+                f"{self.origin} has no column {column!r}. {suggest(column, names)}", column
+            )
+        if len(found) > 1:
+            raise GhaibError(f"{self.origin} has two columns named {column!r}. Rename one.", column)
+        return found[0]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(fold(name), []).append(position)
+        return positions
+
+    def _as_saved(self, column: str | int) -> list[str]:
+        position = self.position(column)
+        if position not in self._made:
+            cells = self.cells[position]
+            self._made[position] = cells.strings() if isinstance(cells, LazyColumn) else cells
+        return self._made[position]
+
+    def _unguarded(self, cells: list[str]) -> list[str]:
+        return [unguarded(c) if c[:1] == "'" else c for c in cells] if self.guarded else cells
+
+
+def unreadable(origin: str, what: str, error: Exception) -> GhaibError:
+    return GhaibError(
+        f"{origin} is not a readable {what} ({error}). Download or save it again.", origin
+    )

@@ -155,7 +155,12 @@ class Study:
         return self.document.out or (self.path.parent if self.path else Path()) / "results"
 
     def section(self, name: str, model: type[S], **overrides: object) -> S:
-        """The settings under `[name]`. Overrides, such as a command's options, win if given."""
-        own = validate(model, getattr(self.document, name), self.path, name)
+        """The settings under `[name]`. Overrides, such as a command's options, win if given.
+
+        A model with the field `language` or `profiles` takes it from the top of the study.
+        """
+        shared = {"language": self.language, "profiles": tuple(p.absolute() for p in self.profiles)}
+        shared = {k: value for k, value in shared.items() if value and k in model.model_fields}
+        own = validate(model, shared | getattr(self.document, name), self.path, name)
         given = {key: value for key, value in overrides.items() if value not in (None, ())}
         return validate(model, own.stated() | given) if given else own

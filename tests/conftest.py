@@ -12,7 +12,11 @@ from ghaib.pipeline import run_study, write_demo
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-NEEDS = {"real_data": "GHAIB_TEST_DATA", "real_model": "GHAIB_TEST_MODEL_URL"}
+NEEDS = {
+    "real_data": "GHAIB_TEST_DATA",
+    "real_model": "GHAIB_TEST_MODEL_URL",
+    "real_classifier": "GHAIB_TEST_CLASSIFIER",
+}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -27,6 +27,9 @@ ROUTES = [
     ("POST", "/api/validate-yaml", "validate"),
     ("PUT", "/lfs/(?P<oid>.+)", "store"),
     ("POST", rf"/datasets/{REPO}\.git/info/lfs/objects/batch", "batch"),
+    ("GET", f"/api/datasets/{REPO}/xet-write-token/.+", "xet_token"),
+    ("POST", "/xet/v1/(?:xorbs|xorb-grants)/.+", "xet_chunks"),
+    ("POST", "/xet/v1/shards", "xet_shard"),
     ("PUT", f"/api/datasets/{REPO}/settings", "settings"),
     ("POST", f"/api/datasets/{REPO}/preupload/(?P<rev>.+)", "preupload"),
     ("POST", f"/api/datasets/{REPO}/commit/(?P<rev>.+)", "commit"),
@@ -38,7 +41,7 @@ ROUTES = [
     ("GET", f"/api/datasets/{REPO}(?:/revision/(?P<rev>.+))?", "info"),
     ("GET", f"/datasets/{REPO}/resolve/(?P<rev>[^/]+)/(?P<path>.+)", "resolve"),
 ]
-WRITES = {"create", "batch", "settings", "preupload", "commit", "tag"}
+WRITES = {"create", "batch", "settings", "preupload", "commit", "tag", "xet_token"}
 
 
 class Refusal(Exception):
@@ -80,13 +83,16 @@ class Repo:
 
 
 class Hub:
-    """With `lfs`, Parquet files go the way of large ones, which needs HF_HUB_DISABLE_XET=1."""
+    """With `lfs`, Parquet files go the way of large ones, which needs HF_HUB_DISABLE_XET=1.
+
+    Xet's requests are answered only so that they can be refused: its chunks are not kept.
+    """
 
     def __init__(self, port=0, lfs=False, verbose=False):
         self.lfs, self.verbose = lfs, verbose
         self.repos, self.objects = {}, {}
         self.calls, self.bodies, self.uploads = [], [], []
-        self.faults = {}
+        self.faults, self.refusals = {}, {}
         self.lock = threading.Lock()
         self.server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
         self.server.hub = self
@@ -109,7 +115,13 @@ class Hub:
         """Spoil the next call: a status, "drop", "drop reply", or a function to run before it."""
         self.faults[route] = fault
 
+    def refuse(self, route, status, reason):
+        """Refuse every call from now on."""
+        self.refusals[route] = status, reason
+
     def answer(self, route, request, repo=None, **parts):
+        if route in self.refusals:
+            raise Refusal(*self.refusals[route])
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if token not in ("", READ_TOKEN, WRITE_TOKEN):
             raise Refusal(401, "Invalid credentials in Authorization header")
@@ -182,6 +194,15 @@ class Hub:
         self.objects[oid] = request.body
         self.uploads.append(request.body)
         return {}
+
+    def _xet_token(self, request, repo):
+        return {"casUrl": f"{self.url}/xet", "accessToken": WRITE_TOKEN, "exp": 2**32}
+
+    def _xet_chunks(self, request):
+        return {"was_inserted": True}
+
+    def _xet_shard(self, request):
+        return {"result": 1}
 
     def _commit(self, request, repo, rev):
         head, changes = repo.resolve(rev), {}

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ghaib.corpora.hub.publication import Publication
-from ghaib.corpora.hub.record import RECORD, Record
+from ghaib.corpora.hub.record import RECORD, PublicationRecord
 from ghaib.corpora.hub.repository import Repository, Tree
 from ghaib.errors import GhaibError
 
 
 @dataclass(frozen=True)
-class _Commit:
+class _PastCommit:
     id: str
     tree: Tree
-    record: Record | None
+    record: PublicationRecord | None
 
 
-def unshareable(record: Record, publication: Publication) -> list[str]:
+def unshareable(record: PublicationRecord, publication: Publication) -> list[str]:
     """The sources whose text an earlier upload holds, and that may not be shared now."""
     now = {decision.source: decision.ground for decision in publication.decisions}
     # A source that has left the release keeps its licence, but a permission must still be on file.
@@ -36,7 +36,7 @@ def check_history(repository: Repository, publication: Publication, private: boo
     commits = []
     for commit_id in repository.commits(conversions=private):
         tree = repository.tree(commit_id)
-        commits.append(_Commit(commit_id, tree, repository.record(commit_id, tree)))
+        commits.append(_PastCommit(commit_id, tree, repository.record(commit_id, tree)))
     problem = next(_problems(repository, publication, commits), None)
     if problem:
         raise GhaibError(
@@ -48,7 +48,7 @@ def check_history(repository: Repository, publication: Publication, private: boo
 
 
 def _problems(
-    repository: Repository, publication: Publication, commits: list[_Commit]
+    repository: Repository, publication: Publication, commits: list[_PastCommit]
 ) -> Iterator[str]:
     cleared = set(publication.checksums.values())
     for commit in commits:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ghaib.corpora.hub.record import RECORD, Kind, Record
+from ghaib.corpora.hub.record import RECORD, Kind, PublicationRecord
 from ghaib.corpora.hub.settings import PublishSettings, Visibility
 from ghaib.corpora.sources.licences import COLUMNS, Decision
 from ghaib.files import StrPath, to_json, write_file
@@ -33,7 +33,7 @@ class Publication:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """The content and its record, by path."""
-        record = Record(
+        record = PublicationRecord(
             kind=self.kind,
             files={path: _sha256(data) for path, data in sorted(self.content.items())},
             text={d.source: d.ground for d in self.decisions if d.ground},
@@ -78,7 +78,7 @@ class Publication:
             f"{self.repo}: {self.visibility}, tag {self.tag}",
             ("File", "Bytes"),
             [*sizes, ("Total", sum(size for _, size in sizes))],
-            self.signature,
+            signature=self.signature,
         )
         licences = Table("Licence decisions", COLUMNS, [d.row() for d in self.decisions])
         return [files, licences] if self.decisions else [files]

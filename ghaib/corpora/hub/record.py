@@ -12,7 +12,7 @@ RECORD = "publication.json"
 Kind = Literal["release", "audit"]
 
 
-class Record(BaseModel):
+class PublicationRecord(BaseModel):
     """`files` maps each path to its SHA-256, and `text` each source to why its text is there."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)

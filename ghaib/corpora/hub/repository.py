@@ -1,12 +1,10 @@
-"""One dataset repository on the Hub, and the Hub's failures as errors that name the fix."""
+"""One dataset repository on the Hub."""
 
-import hashlib
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Literal
-from urllib.parse import quote
 
 import httpx2
 from huggingface_hub import (
@@ -16,31 +14,29 @@ from huggingface_hub import (
     HfApi,
     RepoFile,
     get_session,
-    get_token,
 )
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
-from huggingface_hub.utils import build_hf_headers, disable_progress_bars, hf_raise_for_status  # type: ignore[attr-defined]
+from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 from pydantic import ValidationError
 
-from ghaib import __version__
-from ghaib.corpora.hub.record import FORMAT, RECORD, Record
+from ghaib.corpora.hub.failures import is_xet_refusal
+from ghaib.corpora.hub.record import FORMAT, RECORD, PublicationRecord
 from ghaib.corpora.hub.settings import Visibility
 from ghaib.corpora.release import CARD
-from ghaib.errors import GhaibError
 from ghaib.files import check_format
+from ghaib.provenance import file_sha256
 
-TIMEOUT_SECONDS = 120
 _TYPE = "dataset"
 _LICENCE_ONLY = re.compile(rb"(---|licen[cs]e\w*: .*+|\s)*+")
-_AGAIN = "Run the same command again: it completes what is left."
-_LOG_IN = "Run `hf auth login`, or set HF_TOKEN to a token that may write."
 
 Tree = dict[str, RepoFile]
 
 
 class Repository:
-    def __init__(self, api: HfApi, name: str) -> None:
+    def __init__(self, api: HfApi, name: str, downloads: Path, timeout: float) -> None:
         self._api = api
+        self._downloads = downloads
+        self._timeout = timeout
         self._checksums: dict[tuple[str, int], str] = {}
         self.name = name
         self.url = f"{api.endpoint}/datasets/{name}"
@@ -88,11 +84,21 @@ class Repository:
         )
         return {entry.path: entry for entry in entries if isinstance(entry, RepoFile)}
 
+    def download(self, commit: str, path: str, folder: Path | None = None) -> Path:
+        """Fetch a file into `folder`, or a temporary one. The Hub's cache keeps no copy."""
+        return Path(
+            self._api.hf_hub_download(
+                self.name,
+                path,
+                repo_type=_TYPE,
+                revision=commit,
+                local_dir=folder or self._downloads / commit,
+                etag_timeout=self._timeout,
+            )
+        )
+
     def read(self, commit: str, path: str) -> bytes:
-        url = f"{self.url}/resolve/{commit}/{quote(path)}"
-        response = get_session().get(url, headers=build_hf_headers(token=self._api.token))
-        hf_raise_for_status(response)
-        return response.content
+        return self.download(commit, path).read_bytes()
 
     def checksum(self, commit: str, file: RepoFile) -> str:
         """The SHA-256 of a file, which is downloaded if the Hub does not list it."""
@@ -100,15 +106,15 @@ class Repository:
             return file.lfs.sha256
         blob = file.blob_id, file.size
         if blob not in self._checksums:
-            self._checksums[blob] = hashlib.sha256(self.read(commit, file.path)).hexdigest()
+            self._checksums[blob] = file_sha256(self.download(commit, file.path))
         return self._checksums[blob]
 
-    def record(self, commit: str, tree: Tree) -> Record | None:
+    def record(self, commit: str, tree: Tree) -> PublicationRecord | None:
         """What we wrote down about a commit, if we made it or an ancestor."""
         if RECORD not in tree:
             return None
         try:
-            record = Record.model_validate_json(self.read(commit, RECORD))
+            record = PublicationRecord.model_validate_json(self.read(commit, RECORD))
         except ValidationError:
             return None
         check_format(record.format, f"{self.name}'s {RECORD}", "a record", FORMAT)
@@ -127,35 +133,24 @@ class Repository:
             *(CommitOperationAdd(path, content) for path, content in add.items()),
             *(CommitOperationDelete(path) for path in remove),
         ]
-        return self._api.create_commit(
-            self.name, operations, repo_type=_TYPE, commit_message=message, parent_commit=parent
-        ).oid
+        try:
+            return self._api.create_commit(
+                self.name, operations, repo_type=_TYPE, commit_message=message, parent_commit=parent
+            ).oid
+        except OSError as error:
+            if is_xet_refusal(error):
+                self._ask_to_upload()
+            raise
+
+    def _ask_to_upload(self) -> None:
+        """Repeat Xet's first request, to raise the server's reason, which hf_xet throws away."""
+        url = f"{self._api.endpoint}/api/{_TYPE}s/{self.name}/xet-write-token/main"
+        with suppress(httpx2.TransportError):
+            headers = build_hf_headers(token=self._api.token)
+            hf_raise_for_status(get_session().get(url, headers=headers))
 
     def _info(self, revision: str | None) -> DatasetInfo:
-        return self._api.dataset_info(self.name, revision=revision, timeout=TIMEOUT_SECONDS)
-
-
-@contextmanager
-def connect(name: str, token: str | None, *, write: bool) -> Iterator[Repository]:
-    """Yield the repository `name` at `HF_ENDPOINT`. A failed call becomes a `GhaibError`."""
-    token = (token or get_token() or "").strip()
-    if write and not token:
-        raise GhaibError(f"There is no Hugging Face token, so nothing was uploaded. {_LOG_IN}")
-    if not (token.isascii() and token.isprintable()):
-        raise GhaibError(f"The Hugging Face token holds characters that no token has. {_LOG_IN}")
-    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
-    api = HfApi(endpoint, token or False, library_name="ghaib", library_version=__version__)
-    session = get_session()
-    # The client's own default is to wait for ever.
-    usual, session.timeout = session.timeout, httpx2.Timeout(TIMEOUT_SECONDS)
-    try:
-        with disable_progress_bars():
-            yield Repository(api, name)
-    except (OSError, ValueError, RuntimeError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-        message = _explain(error, name, api.endpoint, write)
-        raise GhaibError(message.replace(token, "***") if len(token) > 8 else message) from None
-    finally:
-        session.timeout = usual
+        return self._api.dataset_info(self.name, revision=revision, timeout=self._timeout)
 
 
 @contextmanager
@@ -165,41 +160,3 @@ def _unless_absent() -> Iterator[None]:
     except HfHubHTTPError as error:
         if error.response.status_code != 404 and not isinstance(error, RepositoryNotFoundError):
             raise
-
-
-def _explain(error: BaseException, name: str, endpoint: str, write: bool) -> str:
-    if isinstance(error, RuntimeError) and error.__cause__:  # how a large file's upload fails
-        error = error.__cause__
-    if isinstance(error, OfflineModeIsEnabled):
-        return "HF_HUB_OFFLINE is set, so the Hub cannot be reached. Unset it."
-    if isinstance(error, httpx2.InvalidURL | httpx2.UnsupportedProtocol):
-        return f"HF_ENDPOINT is {endpoint!r}, which is no address. Start it with https://."
-    if isinstance(error, httpx2.TransportError):
-        cause = str(error).rstrip(".") or type(error).__name__
-        return f"The connection to {endpoint} failed ({cause}). {_AGAIN}"
-    if not isinstance(error, HfHubHTTPError):
-        return f"A call to {endpoint} failed: {_one_line(error)}. {_AGAIN}"
-    status = error.response.status_code
-    said = f"{status}: {_one_line(error.server_message or error.response.reason_phrase)}"
-    if not write and status in (401, 403, 404):
-        return (
-            f"There is no folder {name}, and the Hub does not give out such a dataset ({said}). "
-            "Check the name and revision. For a private or gated one, get access and run "
-            "`hf auth login`."
-        )
-    if status == 401:
-        return f"The Hub did not accept the token ({said}). {_LOG_IN}"
-    if status in (403, 404):
-        return (
-            f"The Hub refused to write to {name} ({said}). Check the name, your storage quota, "
-            f"and that the token may write for {name.partition('/')[0]}."
-        )
-    if status in (409, 412):
-        return f"{name} changed while it was being published ({said}). {_AGAIN}"
-    if status == 429 or status >= 500:
-        return f"The Hub is busy or failing ({said}). Wait a little. {_AGAIN}"
-    return f"The Hub refused the upload to {name} ({said}). Put that right, and run this again."
-
-
-def _one_line(text: object) -> str:
-    return " ".join(str(text).split())[:300].rstrip(".")

@@ -74,17 +74,17 @@ def restore_text(
 def _download(
     repo: str, revision: str | None, token: str | None, folder: Path, progress: Progress
 ) -> None:
-    from ghaib.corpora.hub.repository import connect
+    from ghaib.corpora.hub.connection import connect
 
     with connect(repo, token, write=False) as repository:
         commit = repository.head(revision)
         if MANIFEST not in repository.tree(commit):
             raise GhaibError(f"{repo} is not a corpus release: it has no {MANIFEST}.", repo)
-        write_file(folder / MANIFEST, repository.read(commit, MANIFEST))
+        repository.download(commit, MANIFEST, folder)
         names = Release.open(folder).manifest.files
         for done, name in enumerate(names):
             progress("Downloading", done, len(names))
-            write_file(folder / name, repository.read(commit, name))
+            repository.download(commit, name, folder)
 
 
 def _entries(

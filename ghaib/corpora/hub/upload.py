@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from ghaib.corpora.hub.connection import connect
 from ghaib.corpora.hub.history import check_history, unshareable
 from ghaib.corpora.hub.publication import Publication
-from ghaib.corpora.hub.record import Record
-from ghaib.corpora.hub.repository import Repository, Tree, connect
+from ghaib.corpora.hub.record import PublicationRecord
+from ghaib.corpora.hub.repository import Repository, Tree
 from ghaib.corpora.hub.settings import Visibility
 from ghaib.errors import GhaibError
 from ghaib.progress import Progress, silent
@@ -124,7 +125,7 @@ def _check_replaced(
     publication: Publication,
     head: str | None,
     tree: Tree,
-    record: Record | None,
+    record: PublicationRecord | None,
     changed: list[str],
 ) -> list[str]:
     """Refuse to replace someone else's files, and say which of ours were edited on the Hub."""

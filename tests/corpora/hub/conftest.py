@@ -1,7 +1,8 @@
 import shutil
 
 import pytest
-from huggingface_hub import constants, get_session
+from huggingface_hub import constants, set_client_factory
+from huggingface_hub.utils._http import default_client_factory
 
 from tests.corpora.hub_server import Hub, client_environment
 from tests.corpora.marked import write_study
@@ -15,17 +16,24 @@ def hub(monkeypatch, tmp_path):
         def stay_here(request):
             assert str(request.url).startswith(f"{server.url}/")
 
-        hooks = get_session().event_hooks
-        monkeypatch.setitem(hooks, "request", [stay_here, *hooks["request"]])
+        def guarded_client():
+            client = default_client_factory()
+            client.event_hooks["request"].insert(0, stay_here)
+            return client
+
+        set_client_factory(guarded_client)
         for name, value in client_environment(server.url).items():
             monkeypatch.setenv(name, value)
         monkeypatch.delenv("HUGGING_FACE_HUB_TOKEN", raising=False)
         monkeypatch.setattr(constants, "ENDPOINT", server.url)
+        download = f"{server.url}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", download)
         monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "no-token"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
         yield server
+    set_client_factory(default_client_factory)
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from ghaib.corpora.hub import repository
+from ghaib.corpora.hub import connection
 from tests.corpora.hub_server import READ_TOKEN, WRITES
 from tests.corpora.marked import split_card
 
@@ -103,7 +103,7 @@ def test_other_work_is_not_replaced(hub, publish, files, code):
         ("info", "drop", "connection"),
         ("create", "drop reply", "connection"),
         ("create", 403, "refused"),
-        ("validate", 400, "Invalid metadata"),
+        ("validate", 400, "rejected the card"),
         ("store", 403, "refused"),
         ("commit", "drop", "connection"),
         ("commit", "drop reply", "connection"),
@@ -127,7 +127,7 @@ def test_running_again_completes_a_failed_upload(hub, publish, route, fault, mes
 
 
 def test_a_hub_that_stalls_is_given_up_on(hub, publish, monkeypatch):
-    monkeypatch.setattr(repository, "TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr(connection, "TIMEOUT_SECONDS", 0.1)
     hub.fail("info", lambda: time.sleep(0.3))
     assert "timed out" in publish(code=1).stderr
 

@@ -1,15 +1,19 @@
 """What a study file or a command can set for one model, or for all of them."""
 
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit, urlunsplit
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from ghaib.study import Settings
+from ghaib.experiment.design.secrets import secret_parameter
+from ghaib.labels import Verdict, our_word
+from ghaib.study import LocalPath, Settings
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Spelled = Annotated[Verdict, BeforeValidator(lambda word: our_word(str(word)) or word)]
 
 
 def _checked_url(url: str) -> str:
@@ -33,6 +37,13 @@ class Connection(Settings):
     parameters: dict[str, JsonValue] = {}
     omit: tuple[str, ...] = ()
     served_as: tuple[str, ...] = ()
+    labels: dict[str, _Spelled] | None = None
+    threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
+    prompt: str | None = None
+    translates: bool | None = None
+    keep_going: bool | None = None
+    folder: Annotated[LocalPath, Field(validate_default=True)] = Path()
+    """Where a model's files are looked for before the current folder: the study file's."""
 
     @model_validator(mode="before")
     @classmethod
@@ -50,11 +61,16 @@ class Connection(Settings):
                     "api_key_env takes the name of an environment variable, such as MY_API_KEY, "
                     "and not the key itself"
                 )
+            if place := secret_parameter(data.get("parameters")):
+                raise ValueError(
+                    f"{place} looks like a secret, and parameters are recorded with the run. "
+                    "Put the key in an environment variable, and name that in api_key_env"
+                )
         return data
 
     @model_validator(mode="after")
     def _free_parameters(self) -> Self:
-        for name in self.parameters.keys() & {"model", "messages", "stream", "n"}:
+        for name in self.parameters.keys() & {"model", "messages", "input", "stream", "n"}:
             raise ValueError(f"the parameter {name!r} is set by the experiment. Remove it")
         return self
 
@@ -70,3 +86,6 @@ class ModelSettings(Connection):
     retires: date | None = None
     token_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
     reasoning_tokens: Annotated[int, Field(ge=0)] | None = None
+    revision: Annotated[str, Field(min_length=1)] | None = None
+    leave_out: tuple[str, ...] = ()
+    guard: bool | None = None

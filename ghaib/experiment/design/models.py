@@ -1,93 +1,32 @@
-"""From a model's name to its address, key, parameters and price."""
+"""From a model's name to its kind, address, key, parameters, labels and price."""
 
-import os
 import re
-from datetime import date
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
 from ghaib.errors import GhaibError, suggest, unknown
+from ghaib.experiment.design.model import Model
 from ghaib.experiment.design.model_settings import Connection, ModelSettings
 from ghaib.experiment.settings import DATA, ExperimentSettings
 from ghaib.printing import Table
 from ghaib.study import read_toml
 
-# What a server adds to the name that was asked for: a snapshot's date, a revision, a default tag.
-_VERSION = re.compile(r"-\d{4}-\d\d-\d\d|-\d{8}|-\d{3,4}|@[\w.-]+|:latest|\.gguf")
+__all__ = ["Model", "check_models", "models_table", "registry_models", "resolve"]
+
 _OF_THE_PROVIDER = {
     *("provider", "api_key_env", "other_key_env"),
     *("entry_limits", "requests_header", "tokens_header", "counts_output_limit"),
 }
-
-
-class Model(BaseModel):
-    """A model as a run uses it. It names the variable that holds the key, and never the key."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    name: str
-    id: str
-    base_url: str
-    provider: str | None = None
-    api_key_env: str | None = None
-    other_key_env: str | None = None
-    parameters: dict[str, Any] = {}
-    token_parameter: str = "max_tokens"
-    reasoning_tokens: int = 0
-    served_as: tuple[str, ...] = ()
-    price: tuple[float, float] | None = None
-    concurrency: int = 16
-    timeout: float = 120
-    requests_per_minute: float | None = None
-    tokens_per_minute: float | None = None
-    requests_header: str | None = None
-    tokens_header: str | None = None
-    counts_output_limit: bool = False
-    entry_limits: dict[str, float] = {}
-    tier: str | None = None
-    released: date | None = None
-    retires: date | None = None
-    rerouted: bool = False
-    successors: tuple[str, ...] = ()
-
-    def api_key(self) -> str | None:
-        variables = filter(None, (self.api_key_env, self.other_key_env))
-        return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
-
-    @property
-    def retired(self) -> bool:
-        return self.retires is not None and self.retires <= date.today()
-
-    @property
-    def problem(self) -> str | None:
-        """Why the model cannot be called, as far as is known without the network."""
-        if self.retired:
-            rerouted = ", and another model now answers to its name" if self.rerouted else ""
-            instead = " or ".join(self.successors) or "another model"
-            return f"Reported retired on {self.retires}{rerouted}. Use {instead}."
-        key = self.api_key()
-        if self.api_key_env and not key:
-            return f"No key. Set the environment variable {self.api_key_env}."
-        if key and not (key.isascii() and key.isprintable()):
-            return f"{self.api_key_env} holds characters that no key has. Copy the key again."
-        return None
-
-    def cost(self, input_tokens: float, output_tokens: float) -> float:
-        """US dollars, or 0 where the price is not known."""
-        input_price, output_price = self.price or (0, 0)
-        return (input_tokens * input_price + output_tokens * output_price) / 1e6
-
-    def answers_as(self, served: str) -> bool:
-        """Whether `served`, the name in a reply, is this model or a dated snapshot of it."""
-        asked, found = (name.casefold().rpartition("/")[2] for name in (self.id, served))
-        asked = asked.removesuffix("-latest").removesuffix(":latest")
-        version = found.removeprefix(asked)
-        return served in self.served_as or (
-            found.startswith(asked)
-            and (version in ("", "-latest") or bool(_VERSION.fullmatch(version)))
-        )
+_FORMS = {
+    "baseline": "baseline:RELEASE",
+    "hf": "hf:OWNER/NAME",
+    "python": "python:MODULE:FUNCTION",
+    "moderation": "moderation:MODEL",
+}
+_OF_LOCAL_SYSTEMS = {
+    *("name", "tier", "released", "labels", "threshold", "revision", "leave_out"),
+    *("keep_going", "folder"),
+}
 
 
 @cache
@@ -111,47 +50,87 @@ def check_models(settings: ExperimentSettings) -> list[Model]:
 
 def resolve(chosen: ModelSettings, shared: ExperimentSettings) -> Model:
     """Lay the model's own settings over the shared ones, the registry's and the provider's."""
+    kind, name = _kind(chosen)
     own = chosen.model_dump(exclude_defaults=True)
     common = shared.model_dump(include=set(Connection.model_fields), exclude_defaults=True)
+    if kind == "baseline":  # its outputs are our own labels
+        common.pop("labels", None)
+    elif chosen.leave_out:
+        raise GhaibError(f"{chosen.name}: leave_out is only for the baseline. Remove it.")
+    if kind in ("chat", "moderation"):
+        fields = _served(kind, name, chosen, common, own)
+    else:
+        stated = {key: value for key, value in (common | own).items() if key in _OF_LOCAL_SYSTEMS}
+        fields = {**_family(kind, name), **stated, "id": name, "price": (0, 0)}
+    translates = kind == "chat" and fields.get("translates", not fields.get("labels"))
+    return Model.model_validate(fields | {"kind": kind, "translates": translates})
+
+
+def _kind(chosen: ModelSettings) -> tuple[str, str]:
+    """The kind of system that a name stands for, and the rest of the name."""
+    name = chosen.id or chosen.name
+    kind, colon, rest = name.partition(":")
+    if kind not in _FORMS or not (colon or kind == "baseline"):
+        return "chat", name
+    if (colon and not rest) or (kind == "python" and not re.fullmatch(r".+:[\w.]+", rest)):
+        raise GhaibError(f"The model {name!r} is incomplete. Write {_FORMS[kind]}.", name)
+    return kind, rest
+
+
+def _served(
+    kind: str, name: str, chosen: ModelSettings, common: dict[str, Any], own: dict[str, Any]
+) -> dict[str, Any]:
+    """The fields of a model that a server runs."""
     if chosen.base_url:
         common = {k: v for k, v in common.items() if k not in ("base_url", "api_key_env")}
-    url = chosen.base_url or shared.base_url
-    listed = _listed(chosen, url)
+    url = chosen.base_url or common.get("base_url")
+    listed = _listed(kind, name, chosen.provider, url)
     if url and url != listed.get("base_url"):
         listed = {key: value for key, value in listed.items() if key not in _OF_THE_PROVIDER}
         if not listed.get("rerouted"):  # another host may still serve a retired model
             listed.pop("retires", None)
     if own.get("api_key_env") or common.get("api_key_env"):
         listed.pop("other_key_env", None)
-    parameters: dict[str, Any] = {"temperature": 0}
-    for layer in (listed, common, own):
+    parameters: dict[str, Any] = {"temperature": 0} if kind == "chat" else {}
+    for layer in (listed, common, own) if kind == "chat" else (listed, own):
         parameters |= layer.get("parameters", {})
         parameters = {k: v for k, v in parameters.items() if k not in layer.get("omit", ())}
-    stated = {key: value for key, value in (common | own).items() if value and key != "provider"}
-    return Model.model_validate(listed | stated | {"id": listed["id"], "parameters": parameters})
+    stated = {
+        key: value
+        for key, value in (common | own).items()
+        if (value or value is False) and key != "provider"
+    }
+    return listed | stated | {"id": listed["id"], "parameters": parameters}
 
 
-def _listed(chosen: ModelSettings, url: str | None) -> dict[str, Any]:
+def _listed(kind: str, name: str, provider: str | None, url: str | None) -> dict[str, Any]:
     """What the registry says of a model and its provider."""
     providers, models = _registry()["providers"], _registry()["models"]
-    name = chosen.id or chosen.name
     prefix, _, rest = name.partition(":")
     prefixed = bool(rest) and prefix in providers
     model_id = rest if prefixed else name
-    entry = models.get(name) or models.get(model_id, {})
+    mark = "" if kind == "chat" else f"{kind}:"
+    entry = models.get(mark + name) or models.get(mark + model_id, {})
     at_url = next((key for key, value in providers.items() if value["base_url"] == url), None)
-    provider = chosen.provider or (prefix if prefixed else at_url or entry.get("provider"))
+    provider = provider or (prefix if prefixed else at_url or entry.get("provider"))
     if provider is None and url is None:
         raise GhaibError(
-            f"Unknown model {name!r}. {suggest(name, models)} For any other, write "
-            f"PROVIDER:MODEL ({', '.join(providers)}) or give --base-url.",
+            f"Unknown model {mark + name!r}. {suggest(mark + name, models)} For any other, write "
+            f"{mark}PROVIDER:MODEL ({', '.join(providers)}) or give --base-url.",
             name,
         )
     if provider is not None and provider not in providers:
         raise unknown("provider", provider, providers)
     if entry.get("provider", provider) != provider:
         entry = {key: entry[key] for key in ("tier", "released") if key in entry}
-    return {**providers.get(provider, {}), **entry, "provider": provider, "id": model_id}
+    known = {**providers.get(provider, {}), **_family(kind, model_id), **entry}
+    return known | {"provider": provider, "id": model_id}
+
+
+def _family(kind: str, model_id: str) -> dict[str, Any]:
+    """The labels and manners that a model has on any server, and in any size."""
+    families = (family for family in _registry()["families"] if family["kind"] == kind)
+    return next((f for f in families if re.search(f["names"], model_id, re.I)), {})
 
 
 def registry_models() -> list[Model]:
@@ -161,7 +140,10 @@ def registry_models() -> list[Model]:
 def models_table(models: list[Model]) -> Table:
     def state(model: Model) -> str:
         soon = f"Retires on {model.retires}. " if model.retires and not model.retired else ""
-        return soon + (model.problem or ("Ready." if model.api_key_env else "Needs its server."))
+        if model.kind == "hf":
+            return "Needs the extra `hf`."
+        ready = model.api_key_env or model.local
+        return soon + (model.problem or ("Ready." if ready else "Needs its server."))
 
     return Table(
         "Models",

@@ -1,0 +1,173 @@
+"""A system under test, as a run uses it and stores it."""
+
+import os
+import re
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from ghaib.labels import Verdict
+
+SystemKind = Literal["chat", "moderation", "hf", "baseline", "python"]
+
+# What a server adds to the name that was asked for: a snapshot's date, a revision, a default tag.
+_VERSION = re.compile(r"-\d{4}-\d\d-\d\d|-\d{8}|-\d{3,4}|@[\w.-]+|:latest|\.gguf")
+
+# Stored formats. A renamed field needs a migration, and a new one a default.
+_SUMMARISED = {
+    *("id", "provider", "base_url", "tier", "released", "parameters", "token_parameter"),
+    *("reasoning_tokens", "price", "kind", "prompt", "labels", "threshold", "revision"),
+    *("translates", "leave_out"),
+}
+_STORED = _SUMMARISED | {
+    *("name", "api_key_env", "other_key_env", "served_as", "concurrency", "timeout"),
+    *("requests_per_minute", "tokens_per_minute", "requests_header", "tokens_header"),
+    *("counts_output_limit", "entry_limits", "retires", "rerouted", "successors"),
+    *("guard", "keep_going", "path"),
+}
+
+
+def _whole_numbers(value: Any) -> Any:
+    """`0.0` as `0` at any depth, so that both spellings make the same call."""
+    if isinstance(value, dict):
+        return {name: _whole_numbers(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(inner) for inner in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class Model(BaseModel):
+    """A model as a run uses it. It names the variable that holds the key, and never the key."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    name: str
+    id: str
+    base_url: str = ""
+    kind: SystemKind = "chat"
+    provider: str | None = None
+    api_key_env: str | None = None
+    other_key_env: str | None = None
+    parameters: Annotated[dict[str, Any], AfterValidator(_whole_numbers)] = {}
+    token_parameter: str = "max_tokens"
+    reasoning_tokens: int = 0
+    served_as: tuple[str, ...] = ()
+    price: tuple[float, float] | None = None
+    concurrency: int = 16
+    timeout: float = 120
+    requests_per_minute: float | None = None
+    tokens_per_minute: float | None = None
+    requests_header: str | None = None
+    tokens_header: str | None = None
+    counts_output_limit: bool = False
+    entry_limits: dict[str, float] = {}
+    tier: str | None = None
+    released: date | None = None
+    retires: date | None = None
+    rerouted: bool = False
+    successors: tuple[str, ...] = ()
+    prompt: str = "classify"
+    """The name of the prompt that it classifies with."""
+    guard: bool = False
+    """Its chat template holds the instructions, so it gets the post and no prompt."""
+    translates: bool = True
+    labels: dict[str, Verdict] = {}
+    """What each of its own outputs means."""
+    threshold: float | None = None
+    revision: str | None = None
+    """A commit on the Hub, or a checksum of the code, weights or training data."""
+    leave_out: tuple[str, ...] = ()
+    """The sources that a baseline is not trained on."""
+    keep_going: bool = False
+    folder: Path = Path()
+    path: Path | None = None
+    """Where `bind` found its release, its weights or its code."""
+    obstacle: str | None = None
+    """What `bind` found missing."""
+
+    @property
+    def local(self) -> bool:
+        """Whether it runs in this process, at no cost."""
+        return self.kind not in ("chat", "moderation")
+
+    @property
+    def runs_code(self) -> bool:
+        return self.kind == "python"
+
+    @property
+    def two_way(self) -> bool:
+        """Whether its label map leaves it only `harmful` and `normal` to say."""
+        return bool(self.labels) and not {"hate", "offensive"} & set(self.labels.values())
+
+    @property
+    def _reading(self) -> list[object]:
+        stated = self.labels or self.threshold or self.revision or self.prompt != "classify"
+        return [self.labels, self.threshold, self.revision, self.prompt] if stated else []
+
+    @property
+    def signed(self) -> list[object]:
+        """What it adds to a run's signature."""
+        return [self.id, self.parameters, *self._reading]
+
+    @property
+    def identity(self) -> list[object]:
+        """All that decides its rows of the table, and nothing that only sets the pace."""
+        asked = [self.kind, self.base_url, self.reasoning_tokens, self.guard, self.translates]
+        return [self.name, *self.signed, *asked, self.tier, str(self.released), self.keep_going]
+
+    def record(self) -> dict[str, Any]:
+        """The model as a run's store holds it."""
+        return self.model_dump(mode="json", include=_STORED)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        return cls.model_validate({name: record[name] for name in _STORED & record.keys()})
+
+    def summary(self, served: Sequence[str] = ()) -> dict[str, Any]:
+        """Its entry in run.json. That is shared, so a path is cut to its last part."""
+        described = self.model_dump(mode="json", include=_SUMMARISED) | {"two_way": self.two_way}
+        if self.path and not self.runs_code:
+            described["id"] = self.path.name
+        return {"model": self.name, "served": ", ".join(served) or None, **described}
+
+    def api_key(self) -> str | None:
+        variables = filter(None, (self.api_key_env, self.other_key_env))
+        return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
+
+    @property
+    def retired(self) -> bool:
+        return self.retires is not None and self.retires <= date.today()
+
+    @property
+    def problem(self) -> str | None:
+        """Why the model cannot be called, as far as is known without the network."""
+        if self.obstacle:
+            return self.obstacle
+        if self.retired:
+            rerouted = ", and another model now answers to its name" if self.rerouted else ""
+            instead = " or ".join(self.successors) or "another model"
+            return f"Reported retired on {self.retires}{rerouted}. Use {instead}."
+        key = self.api_key()
+        if self.api_key_env and not key:
+            return f"No key. Set the environment variable {self.api_key_env}."
+        if key and not (key.isascii() and key.isprintable()):
+            return f"{self.api_key_env} holds characters that no key has. Copy the key again."
+        return None
+
+    def cost(self, input_tokens: float, output_tokens: float) -> float:
+        """US dollars, or 0 where the price is not known."""
+        input_price, output_price = self.price or (0, 0)
+        return (input_tokens * input_price + output_tokens * output_price) / 1e6
+
+    def answers_as(self, served: str) -> bool:
+        """Whether `served`, the name in a reply, is this model or a dated snapshot of it."""
+        asked, found = (name.casefold().rpartition("/")[2] for name in (self.id, served))
+        asked = asked.removesuffix("-latest").removesuffix(":latest")
+        version = found.removeprefix(asked)
+        return served in self.served_as or (
+            found.startswith(asked)
+            and (version in ("", "-latest") or bool(_VERSION.fullmatch(version)))
+        )

@@ -1,0 +1,87 @@
+"""Telling that a model's replies are mostly unusable, and saying what to change."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from ghaib.experiment.design.model import Model
+from ghaib.experiment.replies import Reply
+from ghaib.experiment.systems.calls import Call
+from ghaib.labels import UNUSABLE
+
+# In standard errors above one half. The fewest replies that can reach it are nine of nine.
+_MARGIN = 3
+_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 60
+
+_LABEL_MAP = (
+    "If it has labels of its own, map them, as in --label safe=normal --label unsafe=harmful. "
+    "That needs no new call."
+)
+_NO_TRANSLATOR = "Give it translations with --translator or --given, and set translates = false."
+_FIXES = {
+    "truncated": "If it thinks first, allow it more, as in --parameter max_tokens=4000.",
+    "blocked": "The provider's filter stops these posts. Try another host of the model.",
+    "refused": "Try another prompt, or another model.",
+    "unparsed": _LABEL_MAP,
+    "untranslated": _NO_TRANSLATOR,
+}
+
+
+class ReplyTally:
+    """One model's replies so far. Labels and rewritten posts are judged apart."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._seen: dict[bool, set[str]] = defaultdict(set)
+        self._unusable: dict[bool, list[tuple[str, Reply]]] = defaultdict(list)
+
+    def add(self, call: Call, outcome: str, reply: Reply) -> None:
+        """Count a reply once. `outcome` is what it amounted to; an error is no reply."""
+        rewrites = call.question.rewrites
+        if not reply.error and call.key not in self._seen[rewrites]:
+            self._seen[rewrites].add(call.key)
+            if outcome in UNUSABLE:
+                self._unusable[rewrites].append((outcome, reply))
+
+    @property
+    def problem(self) -> str | None:
+        """Why to stop, once more than half are unusable by more than bad luck explains."""
+        for rewrites in () if self._model.keep_going else (False, True):
+            unusable, count = self._unusable[rewrites], len(self._seen[rewrites])
+            if unusable and 2 * len(unusable) - count >= _MARGIN * math.sqrt(count):
+                return self._explained(rewrites, unusable, count)
+        return None
+
+    def _explained(self, rewrites: bool, unusable: list[tuple[str, Reply]], count: int) -> str:
+        outcomes = Counter(outcome for outcome, _ in unusable)
+        commonest = outcomes.most_common(1)[0][0]
+        shown = Counter(_example(reply) for outcome, reply in unusable if outcome == commonest)
+        examples = ", ".join(example for example, _ in shown.most_common(_EXAMPLES))
+        fix = _FIXES[commonest]
+        if commonest == "refused" and (rewrites or all(map(str.isalpha, _words(unusable)))):
+            # The paper's parser calls any reply without a label a refusal.
+            fix = _NO_TRANSLATOR if rewrites else _LABEL_MAP
+        return (
+            f"{len(unusable):,} of its {count:,} {'rewritten posts' if rewrites else 'labels'} "
+            f"are unusable (mostly {commonest}), such as {examples}. {fix} To go on as it is, "
+            "add --keep-going."
+        )
+
+
+def unusable_problem(model: Model, answered: Iterable[tuple[Call, str, Reply]]) -> str | None:
+    """Why a model with these replies has not given a result, if it has not."""
+    tally = ReplyTally(model)
+    for one in answered:
+        tally.add(*one)
+    return tally.problem
+
+
+def _words(unusable: list[tuple[str, Reply]]) -> list[str]:
+    return [reply.text.strip().partition("\n")[0] for _, reply in unusable]
+
+
+def _example(reply: Reply) -> str:
+    """A reply's start, quoted so that it cannot steer a terminal."""
+    text = (reply.text or reply.refusal).strip()
+    return repr(text[:_EXAMPLE_CHARACTERS] + "..." * (len(text) > _EXAMPLE_CHARACTERS))

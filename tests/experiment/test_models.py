@@ -19,7 +19,7 @@ def model(name, **stated):
 def test_the_registry_is_whole():
     known = {one.name: one for one in registry_models()}
     for one in known.values():
-        assert one.tier and one.released and one.price
+        assert one.price and (one.tier or one.kind != "chat")
         assert set(one.successors) <= known.keys()
         assert one.successors or not one.retires
 

@@ -84,7 +84,7 @@ class TrainingData:
 
     @property
     def language(self) -> Profile:
-        return self.release.profile
+        return self.release.manifest.profile()
 
     def texts(self) -> list[str]:
         """The text of each of `rows`."""

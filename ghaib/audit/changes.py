@@ -1,8 +1,10 @@
 """What is new between two audits."""
 
+from dataclasses import replace
+
 import msgspec
 
-from ghaib.audit.result import Audit, Coverage, Edition
+from ghaib.audit.result import Audit, Edition, LanguageCoverage
 from ghaib.printing import Cell, Table
 
 _PAPERS_LISTED = 12
@@ -16,7 +18,7 @@ _METHOD = {
 
 
 class FirstAppearance(msgspec.Struct, frozen=True):
-    """A language that had no paper, or no dedicated one, and now has these."""
+    """A language that had no paper at this level, and now has these."""
 
     code: str
     name: str
@@ -32,10 +34,15 @@ class ChangedCount(msgspec.Struct, frozen=True):
     mentioned: tuple[int, int]
     dedicated: tuple[int, int]
     rejudged: list[str]
+    studied: tuple[int, int] | None = None
 
 
 class AuditDiff(msgspec.Struct, frozen=True):
-    """`changed_settings` names what differs besides the data, from rules to keywords."""
+    """`changed_settings` names what differs besides the data, from rules to keywords.
+
+    `studied` is compared only between like audits, and without the papers in `read_once`, which
+    both audits hold but only one could read.
+    """
 
     signatures: tuple[str, str]
     papers: tuple[int, int]
@@ -47,29 +54,39 @@ class AuditDiff(msgspec.Struct, frozen=True):
     removed_papers: list[str]
     first_appearances: list[FirstAppearance]
     changed_counts: list[ChangedCount]
+    read_once: list[str]
+
+    @property
+    def signature(self) -> str:
+        return f"{self.signatures[0]} before, {self.signatures[1]} now"
 
 
 def diff_audits(old: Audit, new: Audit) -> AuditDiff:
     """What `new` has that `old` lacked, and whether the two were made in the same way."""
     old_ids, new_ids = ({paper.id for paper in audit.records} for audit in (old, new))
     old_editions, new_editions = ({e.id for e in audit.editions} for audit in (old, new))
-    before, after = ({row.code: row for row in audit.languages} for audit in (old, new))
-    first, changed = [], []
-    for code, row in (after | before).items():
-        was, now = _levels(before.get(code)), _levels(after.get(code))
-        dedicated = [
-            [i for i, level in side.items() if level == "dedicated"] for side in (was, now)
-        ]
-        if dedicated[1] and not dedicated[0]:
-            first.append(FirstAppearance(code, row.name, "dedicated", dedicated[1]))
-        elif now and not was:
-            first.append(FirstAppearance(code, row.name, "mentioned", list(now)))
-        if was != now:
-            shared = (i for i in was | now if i in old_ids and i in new_ids)
-            rejudged = [i for i in shared if was.get(i) != now.get(i)]
-            counts = (len(was), len(now)), (len(dedicated[0]), len(dedicated[1]))
-            changed.append(ChangedCount(code, row.name, *counts, rejudged))
     settings = [f for f in _METHOD if getattr(old.provenance, f) != getattr(new.provenance, f)]
+    shared, read_once = old_ids & new_ids, set[str]()
+    if old.full_text and new.full_text:
+        unread = [{paper.id for paper in audit.records if paper.unread} for audit in (old, new)]
+        read_once = (unread[0] ^ unread[1]) & shared
+        if old.full_text.rules != new.full_text.rules and "rules" not in settings:
+            settings.insert(0, "rules")
+    elif old.full_text or new.full_text:
+        settings.append("full_text")
+    studied = "full_text" not in settings and (old.has_studied or new.has_studied)
+
+    before, after = ({row.code: row for row in audit.languages} for audit in (old, new))
+    first: list[FirstAppearance] = []
+    changed = []
+    for code, row in (after | before).items():
+        was, now = (_levels(side.get(code), studied, read_once) for side in (before, after))
+        first += _first_appearances(row, before.get(code), now)
+        differing = {i for level in was for i in {*was[level]} ^ {*now[level]}}
+        if differing:
+            counts = {level: (len(was[level]), len(now[level])) for level in was}
+            rejudged = sorted(differing & shared)
+            changed.append(ChangedCount(code, row.name, rejudged=rejudged, **counts))
     return AuditDiff(
         signatures=(old.provenance.signature, new.provenance.signature),
         papers=(old.papers, new.papers),
@@ -81,58 +98,64 @@ def diff_audits(old: Audit, new: Audit) -> AuditDiff:
         removed_papers=[paper.id for paper in old.records if paper.id not in new_ids],
         first_appearances=first,
         changed_counts=changed,
+        read_once=sorted(read_once),
     )
 
 
-def _levels(row: Coverage | None) -> dict[str, str]:
-    if not row:
-        return {}
-    return dict.fromkeys(row.mentioned, "mentioned") | dict.fromkeys(row.dedicated, "dedicated")
+def _levels(
+    row: LanguageCoverage | None, studied: bool, read_once: set[str]
+) -> dict[str, list[str]]:
+    levels = {"dedicated": row.dedicated if row else [], "mentioned": row.mentioned if row else []}
+    if studied:
+        levels["studied"] = [i for i in (row and row.studied) or () if i not in read_once]
+    return levels
+
+
+def _first_appearances(
+    row: LanguageCoverage, old: LanguageCoverage | None, now: dict[str, list[str]]
+) -> list[FirstAppearance]:
+    levels = [level for level in now if now[level] and not (old and getattr(old, level))]
+    if "dedicated" in levels and "mentioned" in levels:
+        levels.remove("mentioned")
+    return [FirstAppearance(row.code, row.name, level, now[level]) for level in levels]
 
 
 def diff_tables(diff: AuditDiff) -> dict[str, Table]:
     """The table `summary`, then `first_appearances` and `changed_counts` if they have rows."""
-    others = [_METHOD[name] for name in diff.changed_settings if name != "rules"]
-    summary: list[list[Cell]] = [
-        ["Papers", f"{diff.papers[0]:,} before, {diff.papers[1]:,} now"],
-        [
-            "Rules",
-            "changed, so counts may differ on the same papers"
-            if diff.rules_changed
-            else "unchanged",
-        ],
-        ["Also changed", ", ".join(others)],
-        ["New editions", _some([edition.id for edition in diff.new_editions])],
-        ["Removed editions", _some([edition.id for edition in diff.removed_editions])],
-        ["New papers", _some(diff.new_papers)],
-        ["Removed papers", _some(diff.removed_papers)],
-    ]
+    firsts = [[f.name, f"{f.level} paper", _some(f.papers)] for f in diff.first_appearances]
+    levels = ["Mentioned", "Dedicated"] + ["Studied"] * any(c.studied for c in diff.changed_counts)
+    counts = [f"{level} {when}" for level in levels for when in ("before", "now")]
     tables = {
-        "summary": Table(
-            "What changed in the literature",
-            ["What", "Change"],
-            [row for row in summary if row[1]],
-            f"Before: {diff.signatures[0]} Now: {diff.signatures[1]}",
-        ),
-        "first_appearances": Table(
-            "First appearances",
-            ["Language", "First", "Papers"],
-            [[f.name, f"{f.level} paper", _some(f.papers)] for f in diff.first_appearances],
-        ),
+        "summary": Table("What changed in the literature", ["What", "Change"], _summary(diff)),
+        "first_appearances": Table("First appearances", ["Language", "First", "Papers"], firsts),
         "changed_counts": Table(
             "Changed counts",
+            ["Language", *counts, "Rejudged"],
             [
-                "Language",
-                "Mentioned before",
-                "Mentioned now",
-                "Dedicated before",
-                "Dedicated now",
-                "Rejudged",
+                [c.name, *c.mentioned, *c.dedicated, *(c.studied or ()), _some(c.rejudged)]
+                for c in diff.changed_counts
             ],
-            [[c.name, *c.mentioned, *c.dedicated, _some(c.rejudged)] for c in diff.changed_counts],
         ),
     }
-    return {name: table for name, table in tables.items() if table.rows}
+    return {n: replace(t, signature=diff.signature) for n, t in tables.items() if t.rows}
+
+
+def _summary(diff: AuditDiff) -> list[list[Cell]]:
+    rules = "changed, so counts may differ on the same papers"
+    others = [_METHOD[n] for n in diff.changed_settings if n not in ("rules", "full_text")]
+    unlike = "read by only one of the audits, so only titles and abstracts are compared"
+    rows = {
+        "Papers": f"{diff.papers[0]:,} before, {diff.papers[1]:,} now",
+        "Rules": rules if diff.rules_changed else "unchanged",
+        "Full text": unlike if "full_text" in diff.changed_settings else "",
+        "Also changed": ", ".join(others),
+        "New editions": _some([edition.id for edition in diff.new_editions]),
+        "Removed editions": _some([edition.id for edition in diff.removed_editions]),
+        "New papers": _some(diff.new_papers),
+        "Removed papers": _some(diff.removed_papers),
+        "Read by only one audit, and left out of studied": _some(diff.read_once),
+    }
+    return [[what, change] for what, change in rows.items() if change]
 
 
 def _some(ids: list[str]) -> str:

@@ -1,7 +1,8 @@
 """`ghaib audit`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import click
 
@@ -17,7 +18,8 @@ from ghaib.console import (
 )
 
 if TYPE_CHECKING:
-    from ghaib.audit import Audit, AuditSettings
+    from ghaib.audit import Audit, AuditSettings, PaperList
+    from ghaib.audit.listing import Only
 
 _TOP = 20
 _selection = option_group(
@@ -35,7 +37,6 @@ _selection = option_group(
     click.option("--rules", type=PATH, help="A TOML file of your own aliases, traps and topics."),
     click.option("--overrides", type=PATH, help="A table of paper, language and level."),
     study_option,
-    format_option,
 )
 
 
@@ -67,8 +68,9 @@ def audit() -> None:
 
 @audit.command()
 @_selection
-@click.option("--language", "languages", multiple=True, help="Show it even with no paper.")
-@click.option("--out", type=PATH, help="Save the audit as JSON, or its first table as .csv.")
+@format_option
+@click.option("--language", "languages", multiple=True, help="Lead with it, even with no paper.")
+@click.option("--out", type=PATH, help="Save the audit as .json, or its first table as .csv.")
 def run(style: Format, study: Path | None, update: bool, out: Path | None, **options: Any) -> None:
     """Count papers by language, and set the counts against speakers.
 
@@ -77,12 +79,19 @@ def run(style: Format, study: Path | None, update: bool, out: Path | None, **opt
       ghaib audit run --years 2017-2025 --out audit-2025.json
       ghaib audit run --venue all --topic harm --language urdu
     """
-    from ghaib.audit import audit_tables, find_language
-    from ghaib.printing import SPREADSHEETS, write_csv
+    from ghaib.audit import audit_tables, finding, is_saved_audit
+    from ghaib.audit.tables import covered, is_coverage_table
+    from ghaib.outputs import check_file
+    from ghaib.printing import escape_markdown, write_csv
 
     settings = _settings(study, options)
+    as_csv = bool(out and out.suffix.casefold() == ".csv")
+    if out:
+        earlier = is_coverage_table if as_csv else is_saved_audit
+        inputs = (study, settings.rules, settings.overrides)
+        check_file(out, "an audit", earlier, suffixes=(".json", ".csv"), inputs=inputs)
     result = _audit(settings, update)
-    if out and out.suffix.lower() in (".csv", *SPREADSHEETS):
+    if out and as_csv:
         table = audit_tables(result)["coverage"]
         write_csv(out, table.columns, table.rows)
     elif out:
@@ -90,58 +99,137 @@ def run(style: Format, study: Path | None, update: bool, out: Path | None, **opt
     if style == "json":
         click.echo(result.to_json(), nl=False)
         return
-    asked = [find_language(name, settings.rules).code for name in settings.languages]
-    cut = style != "csv" and len(result.languages) > 3 * _TOP
-    show(style, None, list(audit_tables(result, _TOP if cut else None, asked).values()))
+    if style == "table":
+        click.echo("\n".join(finding(result)) + "\n")
+    elif style == "markdown":
+        click.echo(f"{escape_markdown(' '.join(finding(result)))}\n".encode())
+    cut = style != "csv" and len(covered(result)) > 3 * _TOP
+    first, *others = audit_tables(result, _TOP if cut else None).values()
+    if style in ("table", "markdown"):  # read together, so one signature serves
+        others = [replace(table, signature="") for table in others]
+    show(style, None, [first, *others])
 
 
 @audit.command()
 @click.argument("saved", metavar="[AUDIT.json]", type=PATH, required=False)
-@click.option("--language", required=True, help="A name, alias or code, such as urdu or ur.")
+@click.option("--language", "names", multiple=True, help="Such as urdu or ur. May be repeated.")
 @click.option("--dedicated", is_flag=True, help="Only the papers dedicated to it.")
+@click.option("--studied", is_flag=True, help="Only the papers that use data in it.")
+@click.option("--no-language", is_flag=True, help="The papers that state no language.")
+@click.option("--multilingual", is_flag=True, help='Those of them that say "multilingual".')
+@click.option("--unread", is_flag=True, help="The papers whose full text could not be read.")
 @_selection
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice([*get_args(Format), "bibtex"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="How to print the result.",
+)
+@click.option("--out", type=PATH, help="Write the list to a new .csv or .bib file instead.")
 def papers(
     saved: Path | None,
-    language: str,
-    dedicated: bool,
-    style: Format,
+    names: tuple[str, ...],
+    style: "Format | Literal['bibtex']",
     study: Path | None,
     update: bool,
+    out: Path | None,
     **options: Any,
 ) -> None:
-    """List the papers that name a language, with the evidence.
+    """List papers by language, with the evidence.
 
     Reads a saved audit if one is given, and otherwise runs one.
 
     \b
     Example:
-      ghaib audit papers --language urdu --venue all --topic harm
-      ghaib audit papers audit-2025.json --language german
+      ghaib audit papers --language urdu --venue all --topic harm --format bibtex
+      ghaib audit papers audit-2025.json --no-language --out to-check.csv
     """
-    from ghaib.audit import Audit, evidence_table, find_language
+    from ghaib.audit import Audit, find_language, list_papers
+    from ghaib.audit.listing import Only
+    from ghaib.outputs import check_file, never
 
+    only = _only([name for name in get_args(Only) if options.pop(name)], names)
     if saved and any(value for name, value in options.items() if name != "rules"):
         raise click.UsageError("A saved audit has its papers chosen. Drop it or the options.")
     settings = _settings(study, options)
-    wanted = find_language(language, settings.rules)
+    if out:
+        inputs = (saved, study, settings.rules, settings.overrides)
+        check_file(out, "a list of papers", never, suffixes=(".csv", ".bib"), inputs=inputs)
+    found = {name: find_language(name, settings.rules) for name in names}
+    wanted = {language.code: language.name for language in found.values()}
     result = Audit.load(saved) if saved else _audit(settings, update)
-    table = evidence_table(result, wanted.code, wanted.name, dedicated_only=dedicated)
-    fields = ("id", "year", "level", "title", "field", "snippet", "url")
-    document = {
-        "code": wanted.code,
-        "name": wanted.name,
-        "papers": [dict(zip(fields, row, strict=True)) for row in table.rows],
-        "signature": result.provenance.signature,
+    listed = list_papers(result, list(wanted), only, ", ".join(wanted.values()))
+    notes = [
+        f"{name} counts as {language.name}, so the list covers all of {language.name}."
+        for name, language in found.items()
+        if name.casefold() not in (language.code, language.name.casefold())
+    ]
+    for line in notes:
+        note(line)
+    if out:
+        _save_list(listed, out, style)
+    elif style == "json":
+        show(style, _list_document(listed, wanted, notes), [])
+    elif style == "bibtex":
+        from ghaib.audit import to_bibtex
+
+        click.echo(to_bibtex(listed).encode(), nl=False)
+    elif style == "table":
+        _print_list(listed, several=len(wanted) != 1)
+    else:
+        show(style, None, [listed.sheet() if style == "csv" else listed.table()])
+
+
+def _only(flags: "list[Only]", names: tuple[str, ...]) -> "Only | None":
+    if flags == ["no_language", "multilingual"]:
+        flags = ["multilingual"]
+    given = [f"--{flag.replace('_', '-')}" for flag in flags]
+    if names and not {"dedicated", "studied"} & set(flags):
+        given.append("--language")
+    if len(given) > 1:
+        raise click.UsageError(f"Give only one of {' and '.join(given)}.")
+    return flags[0] if flags else None
+
+
+def _save_list(listed: "PaperList", out: Path, style: str) -> None:
+    from ghaib.audit import to_bibtex
+    from ghaib.files import write_file
+    from ghaib.printing import write_csv
+
+    if out.suffix.casefold() == ".bib" or (style == "bibtex" and not out.suffix):
+        write_file(out, to_bibtex(listed))
+    else:
+        sheet = listed.sheet()
+        write_csv(out, sheet.columns, sheet.rows)
+    note(f"Wrote {out}. Papers: {len(listed.papers):,}.")
+
+
+def _list_document(listed: "PaperList", wanted: dict[str, str], notes: list[str]) -> object:
+    code, name = next(iter(wanted.items())) if len(wanted) == 1 else (None, None)
+    return {
+        "code": code,
+        "name": name,
+        "languages": wanted,
+        "notes": notes,
+        "papers": listed.records(),
+        "signature": listed.audit.provenance.signature,
     }
-    if style != "table":
-        show(style, document, [table])
-        return
-    click.echo(table.title)  # as a list, since a grid would break the links across lines
-    for identifier, _, level, title, field, snippet, url in table.shown():
-        click.echo(f"\n{identifier}  {level}  {url}\n  {title}")
-        if field != "title":
-            click.echo(f"  {field}: {snippet}")
-    click.echo(f"\n{table.note}")
+
+
+def _print_list(listed: "PaperList", *, several: bool) -> None:
+    """As a list, since a grid would break the links across lines."""
+    sheet = listed.sheet()
+    lines = [sheet.title]
+    for cells in sheet.shown():
+        row = dict(zip(sheet.columns, cells, strict=True))
+        head = (row["paper"], several and row["language"], row["level"], row["url"])
+        lines += ["", "  ".join(filter(None, head)), f"  {row['title']}"]
+        if row["snippet"] and row["found in"] != "title":
+            where = f"page {row['page']}" if row["page"] else row["found in"]
+            lines.append(f"  {where}{': ' * bool(where)}{row['snippet']}")
+    click.echo("\n".join([*lines, "", sheet.footnote]))
 
 
 @audit.command()

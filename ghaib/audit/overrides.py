@@ -6,47 +6,63 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from ghaib.audit.evidence.languages import Catalogue
-from ghaib.audit.result import Evidence, Level, Overruled, Paper
+from ghaib.audit.evidence.languages import LanguageCatalogue
+from ghaib.audit.result import Evidence, Level, Override, Paper
 from ghaib.errors import GhaibError, unknown
 
 _PAPER = re.compile(
     r"(?:https?://\S+/)?([a-z]\d\d-\d{4}|\d{4}\.[a-z\d]+-[a-z\d]+\.\d+)(?:/|\.pdf)?"
 )
+_BETWEEN_LANGUAGES = re.compile(r"[,;\n]")
 _LEVELS: dict[str, Level | Literal["none"]] = {
     "dedicated": "dedicated",
+    "studied": "studied",
     "mentioned": "mentioned",
     "none": "none",
 }
 
 
-def read_overrides(path: Path, catalogue: Catalogue) -> list[Overruled]:
+def read_overrides(path: Path, catalogue: LanguageCatalogue) -> list[Override]:
+    """A row with neither a language nor a level is one that the user has not filled in."""
     from ghaib.labels import fold
     from ghaib.reading import read_table
 
     table = read_table(path, ("paper", "language", "level"))
     notes = table.get("note") or [""] * len(table)
-    decided: dict[tuple[str, str], Overruled] = {}
-    for paper, language, level, note in zip(
+    decided: dict[tuple[str, str], Override] = {}
+    for paper, languages, level, note in zip(
         table["paper"], table["language"], map(fold, table["level"]), notes, strict=True
     ):
         try:
-            if not (parts := _PAPER.fullmatch(paper.strip().lower())):
-                raise GhaibError("Give a paper's Anthology id, such as W17-3004, or its link.")
-            if level not in _LEVELS:
-                raise unknown("level", level, _LEVELS)
-            code = catalogue.find(language).code
-            line = Overruled(
-                parts[1].capitalize(), code, _LEVELS[level], None, " ".join(note.split())
-            )
-            if decided.setdefault((line.paper, code), line).level != level:
-                raise GhaibError(f"Two rows give {language} different levels. Remove one.")
+            for line in _row(paper, languages, level, note, catalogue):
+                if decided.setdefault((line.paper, line.code), line).level != level:
+                    name = catalogue.languages[line.code].name
+                    raise GhaibError(f"Two rows give {name} different levels. Remove one.")
         except GhaibError as error:
             raise GhaibError(f"{path}, paper {paper!r}: {error}", paper) from None
     return [decided[key] for key in sorted(decided)]
 
 
-def overrule(papers: list[Paper], lines: list[Overruled]) -> tuple[list[Paper], list[Overruled]]:
+def _row(
+    paper: str, languages: str, level: str, note: str, catalogue: LanguageCatalogue
+) -> list[Override]:
+    names = [name for name in _BETWEEN_LANGUAGES.split(languages) if name.strip()]
+    if not names and level in ("", "none"):
+        return []
+    if not (parts := _PAPER.fullmatch(paper.strip().lower())):
+        raise GhaibError("Give a paper's Anthology id, such as W17-3004, or its link.")
+    if not (names and level):
+        raise GhaibError(f"Fill in both a language and a level ({', '.join(_LEVELS)}), or neither.")
+    if level not in _LEVELS:
+        raise unknown("level", level, _LEVELS)
+    codes = (catalogue.find(name).code for name in names)
+    note = " ".join(note.split())
+    return [Override(parts[1].capitalize(), code, _LEVELS[level], None, note) for code in codes]
+
+
+def overrule(
+    papers: list[Paper], lines: list[Override], *, full_text: bool
+) -> tuple[list[Paper], list[Override]]:
     """The papers with the overrides applied, and the overrides with what each replaced."""
     if not lines:
         return papers, []
@@ -54,11 +70,24 @@ def overrule(papers: list[Paper], lines: list[Overruled]) -> tuple[list[Paper], 
     applied = []
     for line in lines:
         if paper := by_id.get(line.paper):
-            was = next((found for found in paper.evidence if found.code == line.code), None)
-            evidence = [found for found in paper.evidence if found is not was]
-            if line.level != "none":
-                evidence.append(Evidence(line.code, line.level, "override", "", line.note))
-            by_id[paper.id] = replace(paper, evidence=tuple(evidence))
-            line = replace(line, was=was.level if was else "none")
+            found = paper.strongest(line.code)
+            line = replace(line, was=found.level if found else "none")
+            if line.level != line.was:
+                by_id[paper.id] = _overruled(paper, line, full_text)
         applied.append(line)
     return list(by_id.values()), applied
+
+
+def _overruled(paper: Paper, line: Override, full_text: bool) -> Paper:
+    def stated(level: Level) -> Evidence:
+        return Evidence(line.code, level, "override", "", line.note)
+
+    named = [found for found in paper.evidence if found.code != line.code]
+    studied = [found for found in paper.studied if found.code != line.code]
+    if line.level == "studied":  # which leaves a mention in the abstract as a mention
+        named += (replace(e, level="mentioned") for e in paper.evidence if e.code == line.code)
+    elif line.level != "none":
+        named.append(stated(line.level))
+    if line.level == "studied" or (line.level == "dedicated" and full_text):
+        studied.append(stated("studied"))
+    return replace(paper, evidence=tuple(named), studied=tuple(studied))

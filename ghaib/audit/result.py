@@ -1,51 +1,81 @@
-"""What an audit found, and its JSON file."""
+"""What an audit found, and its JSON file. These classes are the stored format."""
 
 from codecs import BOM_UTF8
+from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
 
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import StrPath, check_format, read_bytes, write_file
+from ghaib.outputs import json_with
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds the level `studied`. An audit without that level is written as format 1."""
 
-Level = Literal["dedicated", "mentioned"]
+LARGE_FROM_SPEAKERS = 50_000_000
+DEFAULT_FOCUS = "ur"
+
+Level = Literal["dedicated", "studied", "mentioned"]
+Field = Literal["title", "abstract", "text", "override"]
+Unread = Literal["missing", "elsewhere", "not_downloaded", "oversized", "broken", "scanned"]
 
 
-class Evidence(msgspec.Struct, frozen=True, gc=False):
-    """Why a paper counts for a language."""
+class Evidence(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """Why a paper counts for a language. Evidence from the full text has a `page` and a `rule`."""
 
     code: str
     level: Level
-    field: Literal["title", "abstract", "override"]
+    field: Field
     match: str
     snippet: str
+    page: int | None = None
+    rule: str | None = None
 
 
-class Paper(msgspec.Struct, frozen=True, gc=False):
+class Paper(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """`evidence` is from the title and the abstract, and `studied` from the whole paper."""
+
     id: str
     year: int
     title: str
     has_abstract: bool
     evidence: tuple[Evidence, ...]
+    key: str = ""
+    authors: str = ""
+    pages: str = ""
+    doi: str = ""
+    multilingual: bool = False
+    studied: tuple[Evidence, ...] = ()
+    unread: Unread | None = None
 
     @property
     def url(self) -> str:
         return f"https://aclanthology.org/{self.id}/"
 
+    def strongest(self, code: str) -> Evidence | None:
+        """The evidence for a language's highest level: dedicated, then studied, then mentioned."""
+        named = next((found for found in self.evidence if found.code == code), None)
+        if named and named.level == "dedicated":
+            return named
+        return next((found for found in self.studied if found.code == code), named)
 
-class Edition(msgspec.Struct, frozen=True):
-    """A volume. `papers` counts those in the audit."""
+
+class Edition(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A volume. `papers` counts those in the audit, and `cited_as` holds BibTeX fields."""
 
     id: str
     year: int
     papers: int
     title: str
+    cited_as: dict[str, str] = {}
 
 
-class Coverage(msgspec.Struct, frozen=True):
-    """One language's papers. `mentioned` includes `dedicated`, which includes `in_title`."""
+class LanguageCoverage(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One language's papers. `mentioned` includes `dedicated`, which includes `in_title`.
+
+    `studied` is None in an audit that has not judged that level.
+    """
 
     code: str
     name: str
@@ -58,9 +88,11 @@ class Coverage(msgspec.Struct, frozen=True):
     fair_share: float | None
     mentioned_by_year: dict[int, int]
     dedicated_by_year: dict[int, int]
+    studied: list[str] | None = None
+    studied_by_year: dict[int, int] | None = None
 
 
-class Overruled(msgspec.Struct, frozen=True):
+class Override(msgspec.Struct, frozen=True):
     """A line of the user's overrides. `was` is None if the paper is outside this audit."""
 
     paper: str
@@ -70,7 +102,17 @@ class Overruled(msgspec.Struct, frozen=True):
     note: str
 
 
-class Provenance(msgspec.Struct, frozen=True):
+class FullText(msgspec.Struct, frozen=True):
+    """Numbers of papers. `no_language_stated` counts only papers that were read."""
+
+    read: int
+    unread: int
+    reasons: dict[Unread, int]
+    no_language_stated: int
+    rules: str
+
+
+class AuditProvenance(msgspec.Struct, frozen=True):
     signature: str
     ghaib: str
     source: str
@@ -86,34 +128,63 @@ class Provenance(msgspec.Struct, frozen=True):
 
 
 class Audit(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+    """Every language with `complete_from` speakers or more has a row in `languages`."""
+
+    format: int = 1
     papers: int
     no_language_named: int
     no_abstract: int
+    full_text: FullText | None = None
+    focus: list[str] = []
+    complete_from: int = LARGE_FROM_SPEAKERS
+    provenance: AuditProvenance
     withdrawn: list[str]
-    provenance: Provenance
     editions: list[Edition]
-    languages: list[Coverage]
-    overruled: list[Overruled]
+    languages: list[LanguageCoverage]
+    overruled: list[Override]
     records: list[Paper]
 
     def __repr__(self) -> str:
         return f"<Audit of {self.papers} papers, {self.provenance.signature}>"
 
-    def language(self, name: str) -> Coverage:
+    @property
+    def has_studied(self) -> bool:
+        """Whether the full texts, or the user's overrides, gave the level `studied`."""
+        return any(row.studied is not None for row in self.languages)
+
+    def language(self, name: str) -> LanguageCoverage:
         """The row with this code or name."""
         for row in self.languages:
             if name.casefold() in (row.code.casefold(), row.name.casefold()):
                 return row
         raise unknown("language in this audit", name, [row.name for row in self.languages])
 
-    def evidence(self, code: str) -> list[tuple[Paper, Evidence]]:
-        return [(p, found) for p in self.records for found in p.evidence if found.code == code]
+    def focused(self) -> list[LanguageCoverage]:
+        """The rows of the languages that were asked for, or else Urdu's."""
+        by_code = {row.code: row for row in self.languages}
+        return [by_code[code] for code in self.focus or [DEFAULT_FOCUS] if code in by_code]
 
-    def gaps(self) -> list[Coverage]:
-        """The languages with no dedicated paper, largest first."""
-        rows = [row for row in self.languages if row.speakers and not row.dedicated]
-        return sorted(rows, key=lambda row: -(row.speakers or 0))
+    def evidence(self, code: str) -> list[tuple[Paper, Evidence]]:
+        """The papers that name or study a language, each with its strongest evidence."""
+        return [
+            (paper, found)
+            for paper in self.records
+            if (paper.evidence or paper.studied) and (found := paper.strongest(code))
+        ]
+
+    def gaps(self) -> list[LanguageCoverage]:
+        """The largest of all languages with no dedicated paper, in order and with none skipped."""
+        rows = [row for row in self.languages if (row.speakers or 0) >= self.complete_from]
+        return sorted(
+            (row for row in rows if not row.dedicated),
+            key=lambda row: (-(row.speakers or 0), row.code),
+        )
+
+    def without_language(self) -> list[Paper]:
+        """The papers that name no language or, with full text, were read and state none."""
+        if self.full_text:
+            return [paper for paper in self.records if not (paper.studied or paper.unread)]
+        return [paper for paper in self.records if not (paper.evidence or paper.studied)]
 
     def unused(self) -> list[str]:
         """A sentence for each override that had no effect."""
@@ -132,7 +203,8 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     def load(cls, path: StrPath) -> Self:
         text = read_bytes(path).removeprefix(BOM_UTF8)
         try:
-            check_format(msgspec.json.decode(text, type=_Version).format, path, "an audit", FORMAT)
+            stated = msgspec.json.decode(text, type=_AuditFormat).format
+            check_format(stated, path, "an audit", FORMAT)
             return msgspec.json.decode(text, type=cls)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise GhaibError(
@@ -142,5 +214,9 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
             ) from None
 
 
-class _Version(msgspec.Struct):
+def is_saved_audit(path: Path) -> bool:
+    return json_with("no_language_named", "no_abstract")(path)
+
+
+class _AuditFormat(msgspec.Struct):
     format: object = None

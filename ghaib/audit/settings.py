@@ -36,9 +36,15 @@ class AuditSettings(Settings):
     years: str | None = None
     topic: str | None = None
     keywords: tuple[str, ...] = ()
+    language: str | None = None
     languages: tuple[str, ...] = ()
     rules: LocalPath | None = None
     overrides: LocalPath | None = None
+
+    @property
+    def focus(self) -> tuple[str, ...]:
+        """The languages to show even with no paper, led by the study's own."""
+        return (self.language, *self.languages) if self.language else self.languages
 
     @field_validator("anthology", mode="before")
     @classmethod

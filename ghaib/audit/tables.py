@@ -1,14 +1,21 @@
-"""An audit as tables."""
+"""An audit's counts as tables."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from dataclasses import replace
 
+from ghaib.audit.findings import scope
 from ghaib.audit.published import published_table
-from ghaib.audit.result import Audit, Coverage
+from ghaib.audit.result import LARGE_FROM_SPEAKERS, Audit, LanguageCoverage
+from ghaib.outputs import csv_with
 from ghaib.printing import Cell, Table
 
 _GAPS_SHOWN = 10
 _LANGUAGES_BY_YEAR = 6
+
+is_coverage_table = csv_with(
+    "Language,Code,Mentioned,Dedicated,In title,(Studied,)?Speakers,Per 100M,Fair share"
+)
 
 
 def audit_tables(
@@ -17,8 +24,9 @@ def audit_tables(
     """The tables `coverage`, `gaps`, `years` and, for the study's papers, `published`.
 
     `top` cuts `coverage` to that many of the most named and of the most spoken languages, with
-    those whose codes are in `asked`.
+    those whose codes are in `asked`, which defaults to the audit's own focus.
     """
+    asked = asked or [row.code for row in audit.focused()]
     tables = {
         "coverage": _coverage(audit, top, asked),
         "gaps": _gaps(audit),
@@ -26,92 +34,101 @@ def audit_tables(
     }
     if published := published_table(audit):
         tables["published"] = published
-    return tables
+    signature = audit.provenance.signature
+    return {name: replace(table, signature=signature, name=name) for name, table in tables.items()}
 
 
-def evidence_table(audit: Audit, code: str, name: str, *, dedicated_only: bool = False) -> Table:
-    """The papers that name the language `code`, under the heading `name`."""
-    rows: list[list[Cell]] = [
-        [paper.id, paper.year, found.level, paper.title, found.field, found.snippet, paper.url]
-        for paper, found in audit.evidence(code)
-        if found.level == "dedicated" or not dedicated_only
+def covered(audit: Audit, asked: Collection[str] = ()) -> list[LanguageCoverage]:
+    """The rows of `coverage`: all but those that are there only to be ranked as gaps."""
+    return [
+        row
+        for row in audit.languages
+        if row.mentioned
+        or row.studied
+        or not audit.complete_from <= (row.speakers or 0) < LARGE_FROM_SPEAKERS
+        or row.code in (*asked, *audit.focus)
     ]
-    return Table(
-        f"{name}: {len(rows)} of {_scope(audit)}",
-        ["paper", "year", "level", "title", "found in", "snippet", "url"],
-        rows,
-        audit.provenance.signature,
-    )
-
-
-def _scope(audit: Audit) -> str:
-    origin = audit.provenance
-    years = sorted({edition.year for edition in audit.editions})
-    span = "-".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
-    venue = "all venues" if origin.venue == "all" else origin.venue.upper()
-    topic = f" on {origin.topic or 'the given keywords'}" if origin.keywords else ""
-    editions = f"{len(audit.editions):,} edition{'s' * (len(audit.editions) != 1)}"
-    return f"{audit.papers:,} papers{topic} in {editions} of {venue}{f', {span}' if span else ''}"
 
 
 def _coverage(audit: Audit, top: int | None, asked: Collection[str]) -> Table:
-    largest = sorted(audit.languages, key=lambda row: -(row.speakers or 0))
-    kept = {*asked, *(row.code for row in audit.languages[:top] + largest[:top])}
-    shown = [row for row in audit.languages if row.code in kept]
+    every = covered(audit, asked)
+    largest = sorted(every, key=lambda row: -(row.speakers or 0))
+    most_studied = sorted((r for r in every if r.studied), key=lambda r: -len(r.studied or ()))
+    kept = {*asked, *(row.code for row in every[:top] + largest[:top] + most_studied[:top])}
+    shown = [row for row in every if row.code in kept]
+    studied = ["Studied"] * audit.has_studied
+    columns = ["Language", "Code", "Mentioned", "Dedicated", "In title", *studied, "Speakers"]
+    columns += ["Per 100M", "Fair share"]
     rows = [_coverage_row(row) for row in shown]
-    for label, count in (
-        ("(no language named)", audit.no_language_named),
-        ("(no abstract)", audit.no_abstract),
-        ("(retracted or removed, left out)", len(audit.withdrawn)),
-    ):
-        rows.append([label, None, count, *[None] * 5])
+    for label, column, count in _remainders(audit):
+        rows.append([label, *(count if name == column else None for name in columns[1:])])
     sources = sorted({row.speakers_source for row in shown if row.speakers_source})
-    hidden = len(audit.languages) - len(shown)
+    hidden = len(every) - len(shown)
     return Table(
-        f"Languages named in {_scope(audit)}",
-        [
-            "Language",
-            "Code",
-            "Mentioned",
-            "Dedicated",
-            "In title",
-            "Speakers",
-            "Per 100M",
-            "Fair share",
-        ],
+        f"Languages named in {scope(audit)}",
+        columns,
         rows,
         (f"{hidden} more languages are in the JSON and CSV. " if hidden else "")
-        + "Mentioned includes dedicated. Per 100M: mentions per 100 million speakers. Fair share: "
-        "the mentions that a language would have if all were shared out by speakers. "
-        f"Speakers: {'; '.join(sources)}. {audit.provenance.signature}",
+        + "Mentioned: named in the title or abstract, which includes dedicated. "
+        + ("Studied: the paper uses data in the language. " if studied else "")
+        + "Per 100M: mentions per 100 million speakers. Fair share: the mentions that a language "
+        f"would have if all were shared out by speakers. Speakers: {'; '.join(sources)}.",
     )
 
 
-def _coverage_row(row: Coverage) -> list[Cell]:
-    counts = map(len, (row.mentioned, row.dedicated, row.in_title))
+def _coverage_row(row: LanguageCoverage) -> list[Cell]:
+    counts = [len(ids) for ids in (row.mentioned, row.dedicated, row.in_title)] + _studied(row)
     return [row.name, row.code, *counts, row.speakers, row.papers_per_100m, row.fair_share]
+
+
+def _studied(row: LanguageCoverage) -> list[int]:
+    return [] if row.studied is None else [len(row.studied)]
+
+
+def _remainders(audit: Audit) -> list[tuple[str, str, int]]:
+    rows = [
+        ("(no language named)", "Mentioned", audit.no_language_named),
+        ("(no abstract)", "Mentioned", audit.no_abstract),
+        ("(retracted or removed, left out)", "Mentioned", len(audit.withdrawn)),
+    ]
+    if full := audit.full_text:
+        rows.append(("(does not state its language)", "Studied", full.no_language_stated))
+        rows.append(("(unread)", "Studied", full.unread))
+    return rows
 
 
 def _gaps(audit: Audit) -> Table:
     return Table(
         "The largest languages with no dedicated paper",
-        ["Language", "Speakers", "Mentioned", "Fair share"],
-        [[r.name, r.speakers, len(r.mentioned), r.fair_share] for r in audit.gaps()[:_GAPS_SHOWN]],
+        ["Language", "Speakers", "Mentioned", *["Studied"] * audit.has_studied, "Fair share"],
+        [
+            [row.name, row.speakers, len(row.mentioned), *_studied(row), row.fair_share]
+            for row in audit.gaps()[:_GAPS_SHOWN]
+        ],
     )
 
 
 def _years(audit: Audit, asked: Collection[str]) -> Table:
-    leading = [row for row in audit.languages[:_LANGUAGES_BY_YEAR] if row.mentioned]
-    shown: Sequence[Coverage] = leading + [
-        row for row in audit.languages if row.code in (asked or ("ur",)) and row not in leading
-    ]
-    papers = Counter(paper.year for paper in audit.records)
-    silent = Counter(paper.year for paper in audit.records if not paper.evidence)
+    full = audit.full_text
+    counts = {
+        row.code: (row.studied_by_year if full else row.mentioned_by_year) or {}
+        for row in audit.languages
+    }
+    ranked = sorted(audit.languages, key=lambda row: -sum(counts[row.code].values()))
+    shown = [row for row in ranked[:_LANGUAGES_BY_YEAR] if counts[row.code]]
+    shown += [row for row in ranked if row.code in asked and row not in shown]
+    groups = {"Papers": audit.records}
+    if full:
+        groups["Unread"] = [paper for paper in audit.records if paper.unread]
+        groups["None stated"] = audit.without_language()
+    else:
+        groups["None named"] = [paper for paper in audit.records if not paper.evidence]
+    totals = [Counter(paper.year for paper in papers) for papers in groups.values()]
     return Table(
-        "Papers that mention a language, by year",
-        ["Year", "Papers", "None named", *(row.name for row in shown)],
+        f"Papers that {'study' if full else 'mention'} a language, by year",
+        ["Year", *groups, *(row.name for row in shown)],
         [
-            [year, papers[year], silent[year], *(r.mentioned_by_year.get(year, 0) for r in shown)]
-            for year in sorted(papers)
+            [year, *(t[year] for t in totals), *(counts[row.code].get(year, 0) for row in shown)]
+            for year in sorted(totals[0])
         ],
     )

@@ -153,7 +153,7 @@ def test_papers_and_diff(ghaib, anthology, tmp_path):
         "de": ["W17-3001"],
     }
     assert "unchanged" in ghaib("audit", "diff", old, old).stdout
-    new.write_text('{"format": 2}')
+    new.write_text('{"format": 9}')
     assert "Upgrade ghaib" in ghaib("audit", "diff", old, new, code=1).stderr
     assert "not a saved audit" in ghaib("audit", "diff", old, rules, code=1).stderr
 

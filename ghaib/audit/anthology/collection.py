@@ -9,19 +9,36 @@ from typing import NamedTuple
 
 from acl_anthology.text import MarkupText
 from acl_anthology.utils.ids import build_id, infer_year
+from acl_anthology.utils.text import remove_extra_whitespace
 from lxml import etree
 
 from ghaib.errors import GhaibError
 
-_FORMATTING = ("fixed-case", "i", "b", "u", "sc", "tt", "a", "url")
+_FORMATTING = ("fixed-case", "i", "b", "u", "sc", "tt", "a")
+_FIELDS = ("title", "abstract", "retracted", "removed", "bibkey", "pages", "doi", "url", "pdf")
+_CITED_AS = {
+    "journal": "journal-title",
+    "volume": "journal-volume",
+    "number": "journal-issue",
+    "month": "month",
+    "address": "address",
+    "publisher": "publisher",
+}
+_JOURNAL_ISSUE = re.compile(r",? Vol(ume|\.) ?\d.*")
 _NO_TEX = re.compile(r"[A-Za-z0-9 .,+=<>()/-]*")
 
 
-class Entry(NamedTuple):
+class PaperMetadata(NamedTuple):
     id: str
     title: str
     abstract: str
     withdrawn: bool
+    key: str
+    authors: str
+    pages: str
+    doi: str
+    link: str
+    crc32: str
 
 
 @dataclass(frozen=True)
@@ -29,7 +46,8 @@ class Volume:
     id: str
     year: int
     title: str
-    entries: list[Entry]
+    cited_as: dict[str, str]
+    entries: list[PaperMetadata]
 
 
 def parse(data: bytes, path: Path) -> etree._Element:
@@ -58,6 +76,7 @@ def volumes(root: etree._Element, path: Path, venues: Collection[str] = ()) -> I
                 build_id(collection, number),
                 int(volume.findtext("meta/year") or infer_year(collection)),
                 _text(volume.find("meta/booktitle")),
+                _cited_as(volume),
                 [
                     _entry(paper, build_id(collection, number, paper.get("id", "")))
                     for paper in volume.iterchildren("paper")
@@ -72,17 +91,45 @@ def _damaged(path: Path, problem: str) -> GhaibError:
     return GhaibError(f"{path} {problem}. Replace it with a whole copy.", path)
 
 
-def _entry(paper: etree._Element, identifier: str) -> Entry:
-    fields = {e.tag: e for e in paper.iterchildren("title", "abstract", "retracted", "removed")}
-    withdrawn = "retracted" in fields or "removed" in fields
-    return Entry(identifier, _text(fields.get("title")), _text(fields.get("abstract")), withdrawn)
+def _cited_as(volume: etree._Element) -> dict[str, str]:
+    fields = {name: _text(volume.find(f"meta/{tag}")) for name, tag in _CITED_AS.items()}
+    if volume.get("type") == "journal" and not fields["journal"]:
+        fields["journal"] = _JOURNAL_ISSUE.sub("", _text(volume.find("meta/booktitle")))
+    return {name: value for name, value in fields.items() if value}
+
+
+def _entry(paper: etree._Element, identifier: str) -> PaperMetadata:
+    fields = {field.tag: field for field in paper.iterchildren(*_FIELDS)}
+    link, crc32 = "", ""
+    if (pdf := fields.get("pdf", fields.get("url"))) is not None:
+        link, crc32 = (pdf.text or identifier).strip(), pdf.get("hash", "")
+    return PaperMetadata(
+        identifier,
+        _text(fields.get("title")),
+        _text(fields.get("abstract")),
+        "retracted" in fields or "removed" in fields,
+        _text(fields.get("bibkey")),
+        " and ".join(map(_name, paper.iterchildren("author"))),
+        _text(fields.get("pages")),
+        _text(fields.get("doi")),
+        link,
+        crc32,
+    )
+
+
+def _name(author: etree._Element) -> str:
+    parts = {part.tag: part.text for part in author}
+    first, last = parts.get("first"), parts.get("last") or ""
+    return f"{last}, {first}" if first else last
 
 
 def _text(element: etree._Element | None) -> str:
     if element is None:
         return ""
+    if len(element):
+        etree.strip_tags(element, "url")
     if not len(element):
-        return MarkupText.from_string(_one_line(element.text), clean=False).as_text()
+        return remove_extra_whitespace(_one_line(element.text))
     for formula in element.iter("tex-math"):
         formula.text = _tex(formula.text or "")
     etree.strip_tags(element, "tex-math")

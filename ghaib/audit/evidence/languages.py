@@ -4,15 +4,16 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ghaib.audit.cache import cache_file, keep, recall
 from ghaib.errors import unknown
 
 if TYPE_CHECKING:
-    from ghaib.audit.evidence.rules import Rules
+    from ghaib.audit.evidence.rules import AuditRules
 
 _QUALIFIER = re.compile(r" \(.*\)")
 _UNPLAIN = re.compile(
@@ -21,29 +22,32 @@ _UNPLAIN = re.compile(
 _PUNCTUATION = {"\N{NO-BREAK SPACE}": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 
 
-class Language(msgspec.Struct, frozen=True, gc=False, array_like=True):
+class LanguageEntry(msgspec.Struct, frozen=True, gc=False, array_like=True):
     code: str
     name: str
     speakers: int | None
     speakers_source: str | None
 
 
-class Catalogue(msgspec.Struct, frozen=True):
+class LanguageCatalogue(msgspec.Struct, frozen=True, dict=True):
     """`codes` maps every code to the one it counts for. `names` maps plain names to codes."""
 
-    languages: dict[str, Language]
+    languages: dict[str, LanguageEntry]
     codes: dict[str, str]
     names: dict[str, str]
     ambiguous: list[str]
 
-    def find(self, name: str) -> Language:
+    @cached_property
+    def _by_name(self) -> dict[str, str]:
+        return {known.casefold(): code for known, code in self.names.items()}
+
+    def find(self, name: str) -> LanguageEntry:
         """The language with this code, name or alias, in any case."""
         wanted = plain(name.strip()).casefold()
-        by_name = {known.casefold(): code for known, code in self.names.items()}
         by_code = self.codes.get(wanted.replace("_", "-").partition("-")[0])
         by_code = by_code if re.fullmatch(r"[a-z]{2,3}([-_]\w+)*", wanted) else None
-        code = by_name.get(wanted) if name.istitle() else None
-        code = code or by_code or by_name.get(wanted)
+        code = self._by_name.get(wanted) if name.istitle() else None
+        code = code or by_code or self._by_name.get(wanted)
         if not code:
             spoken = (n for n, c in self.names.items() if self.languages[c].speakers or len(n) > 7)
             raise unknown("language", name, spoken)
@@ -62,7 +66,16 @@ def _plain_letter(letter: str) -> str:
     return _PUNCTUATION.get(letter) or unicodedata.normalize("NFD", letter)[0]
 
 
-def build_catalogue(rules: "Rules") -> Catalogue:
+def load_catalogue(rules: "AuditRules") -> LanguageCatalogue:
+    path = cache_file("languages", rules.model_dump_json().encode())
+    catalogue = recall(path, LanguageCatalogue)
+    if catalogue is None:
+        catalogue = build_catalogue(rules)
+        keep(path, catalogue)
+    return catalogue
+
+
+def build_catalogue(rules: "AuditRules") -> LanguageCatalogue:
     from importlib.metadata import version
 
     from langcodes.data_dicts import LANGUAGE_ALPHA3, LANGUAGE_ALPHA3_BIBLIOGRAPHIC
@@ -81,10 +94,10 @@ def build_catalogue(rules: "Rules") -> Catalogue:
         rule = rules.languages.get(code)
         name = (rule and rule.name) or (listed.get(code) or [code])[0]
         if rule and rule.speakers:
-            languages[code] = Language(code, name, rule.speakers, rule.speakers_source)
+            languages[code] = LanguageEntry(code, name, rule.speakers, rule.speakers_source)
         else:
             count = speakers.get(code) or None
-            languages[code] = Language(code, name, count, cldr if count else None)
+            languages[code] = LanguageEntry(code, name, count, cldr if count else None)
 
     # Where languages share a name, the one with the most speakers takes it.
     ranked = sorted(
@@ -102,7 +115,7 @@ def build_catalogue(rules: "Rules") -> Catalogue:
 
     for alpha3 in (LANGUAGE_ALPHA3, LANGUAGE_ALPHA3_BIBLIOGRAPHIC):
         codes |= {long: codes[short] for short, long in alpha3.items() if short in codes}
-    return Catalogue(
+    return LanguageCatalogue(
         dict(sorted(languages.items())),
         {code: target for code, target in sorted(codes.items()) if target in languages},
         dict(sorted(names.items())),
@@ -118,7 +131,7 @@ def _registry() -> Iterator[dict[str, Any]]:
             yield entry
 
 
-def _counted_as(registry: dict[str, dict[str, Any]], rules: "Rules") -> dict[str, str]:
+def _counted_as(registry: dict[str, dict[str, Any]], rules: "AuditRules") -> dict[str, str]:
     parent = {code: entry.get("Preferred-Value", code) for code, entry in registry.items()}
     for code, entry in registry.items():
         if entry.get("Macrolanguage") not in (None, *rules.split_macrolanguages):

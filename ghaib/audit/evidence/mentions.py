@@ -8,7 +8,8 @@ from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick
 
-from ghaib.audit.evidence.languages import Catalogue, plain
+from ghaib.audit.evidence.languages import plain
+from ghaib.audit.evidence.scanned import Vocabulary
 from ghaib.audit.result import Evidence, Level
 
 _ENGLISH = "en"
@@ -39,13 +40,12 @@ class _Mention(NamedTuple):
     code: str
 
 
-class Matcher:
-    def __init__(
-        self, catalogue: Catalogue, not_languages: list[str], common_words: list[str]
-    ) -> None:
+class MentionFinder:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        catalogue, not_languages = vocabulary.catalogue, vocabulary.not_languages
         self._names = catalogue.names
         self._ambiguous = set(catalogue.ambiguous)
-        self._listable = self._ambiguous - set(common_words)
+        self._listable = self._ambiguous - set(vocabulary.common_words)
         general = [p.removeprefix(_ANY_NAME) for p in not_languages if p.startswith(_ANY_NAME)]
         self._general_trap = _either(general)
         self._traps = cache(lambda name: _either(_naming(name, not_languages)))

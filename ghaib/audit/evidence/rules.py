@@ -45,13 +45,15 @@ class LanguageRule(Settings):
         return self
 
 
-class Rules(Settings):
+class AuditRules(Settings):
     format: int = FORMAT
     split_macrolanguages: list[str] = []
     not_languages: list[Annotated[str, AfterValidator(_is_pattern)]] = []
     ambiguous: list[Name] = []
     common_words: list[Name] = []
     topics: dict[str, list[Name]] = {}
+    not_topics: dict[str, list[Name]] = {}
+    multilingual: list[Name] = []
     series: dict[str, list[str]] = {}
     languages: dict[str, LanguageRule] = {}
 
@@ -81,15 +83,15 @@ class Rules(Settings):
         return sorted({" ".join(word.lower().split()) for word in words})
 
 
-def load_rules(extension: Path | None = None) -> Rules:
+def load_rules(extension: Path | None = None) -> AuditRules:
     """The packaged rules. An extension adds to their lists and replaces single values."""
     data = read_toml(PACKAGED)
     if extension:
         added = read_toml(extension)
         check_format(added.get("format", FORMAT), extension, "a rules file", FORMAT)
-        validate(Rules, added, extension)
+        validate(AuditRules, added, extension)
         data = _merged(data, added)
-    return validate(Rules, data)
+    return validate(AuditRules, data)
 
 
 def _merged(base: dict[str, object], added: dict[str, object]) -> dict[str, object]:

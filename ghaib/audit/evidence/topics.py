@@ -8,7 +8,7 @@ from ahocorasick_rs import AhoCorasick
 _BETWEEN_WORDS = re.compile(r"[\s\-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}]+")
 
 
-def topic_test(keywords: Sequence[str]) -> Callable[[str], bool]:
+def topic_test(keywords: Sequence[str], not_topics: Sequence[str] = ()) -> Callable[[str], bool]:
     """A test for any of these whole words, in any case. A final * stands for any ending."""
     phrases = [_BETWEEN_WORDS.split(keyword.removesuffix("*")) for keyword in keywords]
     patterns = [

@@ -9,19 +9,19 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from msgspec.structs import asdict
 
+from ghaib.audit import Audit, LanguageCoverage
 from ghaib.corpora.card import page
 from ghaib.corpora.card.settings import AuditCardSettings
 from ghaib.corpora.release import CARD
 from ghaib.corpora.sources.licences import open_licence
-from ghaib.errors import GhaibError
-from ghaib.files import read_versioned
 
-AUDIT_FORMAT = 1
 _ROWS_SHOWN = 20
-_PROVENANCE = ("signature", "ghaib", "commit", "modified", "venue", "years", "topic", "keywords")
+_LEVELS = ("dedicated", "mentioned", "studied")
 _TERMS = "Cite this audit with its signature, and the ACL Anthology as its source."
 _TEXT, _COUNT, _IDS = pa.string(), pa.int64(), pa.list_(pa.field("element", pa.string()))
+_STUDIED_ONLY = ("studied", "studied_ids", "page")
 _SCHEMAS = {
     "languages": pa.schema(
         {
@@ -34,6 +34,8 @@ _SCHEMAS = {
             "speakers_source": _TEXT,
             "mentioned_ids": _IDS,
             "dedicated_ids": _IDS,
+            "studied": _COUNT,
+            "studied_ids": _IDS,
         }
     ),
     "editions": pa.schema({"id": _TEXT, "year": _COUNT, "title": _TEXT, "papers": _COUNT}),
@@ -46,6 +48,7 @@ _SCHEMAS = {
             "level": _TEXT,
             "field": _TEXT,
             "match": _TEXT,
+            "page": _COUNT,
         }
     ),
 }
@@ -56,53 +59,55 @@ def audit_dataset(
 ) -> tuple[str, dict[str, bytes]]:
     """The audit's signature, and the dataset's files by path.
 
-    Abstracts, the notes of overrides and local paths are left out.
+    Snippets, the notes of overrides and local paths are left out.
     """
-    audit = read_versioned(path, "a saved audit", AUDIT_FORMAT)
-    try:
-        rows = _rows(audit)
-        tables = {n: pa.Table.from_pylist(rows[n], _SCHEMAS[n]) for n in _SCHEMAS if rows[n]}
-        files = {f"{name}.parquet": _parquet(table) for name, table in tables.items()}
-        configs = page.configs(
-            {name: {"train": f"{name}.parquet"} for name in tables},
-            lambda file: pq.read_metadata(io.BytesIO(files[file])),
-            {file: hashlib.sha256(data).hexdigest() for file, data in files.items()},
-        )
-        text = _card(audit, rows, configs | (page.gate(_TERMS) if gated else {}), repo, card)
-    except (KeyError, TypeError, pa.ArrowException) as error:
-        raise GhaibError(
-            f"{path} is not a saved audit (it breaks at {error}). Write one with "
-            "`ghaib audit run --out audit.json`, or give the folder of a release.",
-            path,
-        ) from None
-    return audit["provenance"]["signature"], files | {CARD: text.encode()}
+    audit = Audit.load(path)
+    tables = _tables(audit)
+    files = {f"{name}.parquet": _parquet(table) for name, table in tables.items()}
+    configs = page.configs(
+        {name: {"train": f"{name}.parquet"} for name in tables},
+        lambda file: pq.read_metadata(io.BytesIO(files[file])),
+        {file: hashlib.sha256(data).hexdigest() for file, data in files.items()},
+    )
+    text = _card(audit, tables, configs | (page.gate(_TERMS) if gated else {}), repo, card)
+    return audit.provenance.signature, files | {CARD: text.encode()}
 
 
-def _rows(audit: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+def _tables(audit: Audit) -> dict[str, pa.Table]:
     languages = [
-        language
-        | {level: len(language[level]) for level in ("mentioned", "dedicated", "in_title")}
-        | {f"{level}_ids": language[level] for level in ("mentioned", "dedicated")}
-        for language in audit["languages"]
+        asdict(row)
+        | {"in_title": len(row.in_title)}
+        | {level: len(getattr(row, level) or ()) for level in _LEVELS}
+        | {f"{level}_ids": getattr(row, level) for level in _LEVELS}
+        for row in audit.languages
     ]
     evidence = [
-        {**paper, **found, "paper": paper["id"]}
-        | ({"match": None} if found["field"] == "override" else {})
-        for paper in audit["records"]
-        for found in paper["evidence"]
+        asdict(found)
+        | {"paper": paper.id, "year": paper.year, "title": paper.title}
+        | ({"match": None} if found.field == "override" else {})
+        for paper in audit.records
+        for found in paper.evidence + paper.studied
     ]
-    return {"languages": languages, "editions": audit["editions"], "evidence": evidence}
+    editions = list(map(asdict, audit.editions))
+    rows = {"languages": languages, "editions": editions, "evidence": evidence}
+    return {
+        name: pa.Table.from_pylist(rows[name], schema).select(
+            [column for column in schema.names if audit.has_studied or column not in _STUDIED_ONLY]
+        )
+        for name, schema in _SCHEMAS.items()
+        if rows[name]
+    }
 
 
 def _card(
-    audit: dict[str, Any],
-    rows: dict[str, list[dict[str, Any]]],
+    audit: Audit,
+    tables: dict[str, pa.Table],
     layout: dict[str, Any],
     repo: str,
     card: AuditCardSettings,
 ) -> str:
-    about = {key: audit["provenance"][key] for key in _PROVENANCE}
-    scope = "the ACL Anthology" if about["venue"] == "all" else about["venue"].upper()
+    about = audit.provenance
+    scope = "the ACL Anthology" if about.venue == "all" else about.venue.upper()
     title = card.title or f"Languages named in the papers of {scope}"
     metadata = {
         "pretty_name": title,
@@ -111,17 +116,11 @@ def _card(
         "tags": ["acl-anthology", "language-coverage", "bibliometrics"],
         **layout,
     }
-    editions = sorted(rows["editions"], key=lambda edition: edition["year"])
-    years = list(dict.fromkeys(str(edition["year"]) for edition in editions))
-    if years and not about["commit"]:
-        about["years"] = f"{years[0]}-{years[-1]}"
-    named = sorted(
-        (row for row in rows["languages"] if row["mentioned"]),
-        key=lambda row: (-row["dedicated"], -row["mentioned"], row["name"]),
-    )
-    gaps = sorted(
-        (row for row in rows["languages"] if row["speakers"] and not row["dedicated"]),
-        key=lambda row: -row["speakers"],
+    editions = sorted(audit.editions, key=lambda edition: edition.year)
+    years = list(dict.fromkeys(str(edition.year) for edition in editions))
+    covered = sorted(
+        (row for row in audit.languages if row.mentioned or row.studied),
+        key=lambda row: (-len(row.dedicated), -len(row.mentioned), row.name),
     )
     return page.render_page(
         "audit",
@@ -130,35 +129,40 @@ def _card(
         card=card,
         repo=repo,
         scope=scope,
+        audit=audit,
         about=about,
-        counts={key: audit[key] for key in ("papers", "no_language_named", "no_abstract")},
         years=years,
-        latest=editions[-1]["title"] if editions else None,
-        speaker_sources=sorted({row["speakers_source"] for row in rows["languages"]} - {None}),
-        withdrawn=len(audit["withdrawn"]),
-        overruled=sum(line["was"] is not None for line in audit["overruled"]),
-        named=named,
-        gaps=gaps,
+        latest=editions[-1].title if editions else None,
+        speaker_sources=sorted({row.speakers_source or "" for row in audit.languages} - {""}),
+        overruled=sum(line.was is not None for line in audit.overruled),
+        named=sum(bool(row.mentioned) for row in covered),
+        covered=covered,
         shown=_ROWS_SHOWN,
         coverage=_coverage,
-        sizes={name: len(found) for name, found in rows.items() if found},
-        fields={name: page.fields(name, _SCHEMAS[name]) for name in rows if rows[name]},
-        command=_command(about),
-        citations=page.bibtex(title, card, repo, about["signature"]),
+        sizes={name: len(table) for name, table in tables.items()},
+        fields={name: page.fields(name, table.schema) for name, table in tables.items()},
+        command=_command(audit, years),
+        citations=page.bibtex(title, card, repo, about.signature),
     )
 
 
-def _coverage(rows: list[dict[str, Any]]) -> page.Markdown:
-    keys = ("name", "code", "dedicated", "mentioned", "speakers")
+def _coverage(rows: list[LanguageCoverage]) -> page.Markdown:
+    levels = [level for level in _LEVELS if getattr(rows[0], level) is not None]
     return page.table(
-        ("Language", "Code", "Dedicated", "Mentioned", "Speakers"),
-        [[row[key] for key in keys] for row in rows[:_ROWS_SHOWN]],
+        ("Language", "Code", *map(str.title, levels), "Speakers"),
+        [
+            [row.name, row.code, *(len(getattr(row, level)) for level in levels), row.speakers]
+            for row in rows[:_ROWS_SHOWN]
+        ],
     )
 
 
-def _command(about: dict[str, Any]) -> str:
-    options = {key: about[key] for key in ("venue", "years", "topic")} | {"rev": about["commit"]}
+def _command(audit: Audit, years: list[str]) -> str:
+    about = audit.provenance
+    span = f"{years[0]}-{years[-1]}" if years and not about.commit else about.years
+    options = {"venue": about.venue, "years": span, "topic": about.topic, "rev": about.commit}
     words = [word for key, value in options.items() if value for word in (f"--{key}", value)]
+    words += ["--full-text"] * bool(audit.full_text)
     return shlex.join(["ghaib", "audit", "run", *words, "--out", "audit.json"])
 
 

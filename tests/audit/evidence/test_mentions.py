@@ -4,13 +4,14 @@ from hypothesis import strategies as st
 
 from ghaib import GhaibError
 from ghaib.audit.evidence.languages import build_catalogue, plain
-from ghaib.audit.evidence.mentions import Matcher
+from ghaib.audit.evidence.mentions import MentionFinder
 from ghaib.audit.evidence.rules import load_rules
+from ghaib.audit.evidence.scanned import Vocabulary
 from ghaib.audit.evidence.topics import topic_test
 
 RULES = load_rules()
 CATALOGUE = build_catalogue(RULES)
-MATCHER = Matcher(CATALOGUE, RULES.not_languages, RULES.common_words)
+MATCHER = MentionFinder(Vocabulary(CATALOGUE, RULES.not_languages, RULES.common_words))
 
 
 def levels(title, abstract=""):

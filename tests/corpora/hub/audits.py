@@ -1,12 +1,22 @@
 """An invented audit, saved by the audit stage's own writer."""
 
-from ghaib.audit.result import Audit, Coverage, Edition, Evidence, Overruled, Paper, Provenance
+from ghaib.audit.result import (
+    Audit,
+    AuditProvenance,
+    Edition,
+    Evidence,
+    LanguageCoverage,
+    Override,
+    Paper,
+)
 
 PRIVATE = "qzxprivate"
 
 
 def language(code, name, papers, speakers):
-    return Coverage(code, name, papers, papers[:1], [], speakers, "invented", None, None, {}, {})
+    return LanguageCoverage(
+        code, name, papers, papers[:1], [], speakers, "invented", None, None, {}, {}
+    )
 
 
 def write_audit(folder):
@@ -17,7 +27,7 @@ def write_audit(folder):
         no_language_named=1,
         no_abstract=0,
         withdrawn=[],
-        provenance=Provenance(
+        provenance=AuditProvenance(
             signature="data:abc|ghaib:0",
             ghaib="0",
             source=f"/home/{PRIVATE}",
@@ -34,9 +44,9 @@ def write_audit(folder):
         editions=[Edition("2030.woah-1", 2030, 3, "An invented volume")],
         languages=[
             language("de", "German", ["2030.woah-1.1", "2030.woah-1.2"], 1000),
-            language("ur", "Urdu", [], 2000),
+            language("ur", "Urdu", [], 200_000_000),
         ],
-        overruled=[Overruled("2030.woah-1.2", "de", "mentioned", "none", PRIVATE)],
+        overruled=[Override("2030.woah-1.2", "de", "mentioned", "none", PRIVATE)],
         records=[
             Paper("2030.woah-1.1", 2030, "A first paper", True, (found,)),
             Paper("2030.woah-1.2", 2030, "A second paper", True, (added,)),

@@ -21,7 +21,7 @@ def test_an_audit_goes_up_as_tables_with_its_own_card(hub, ghaib, tmp_path):
     front, body = split_card(files["README.md"].decode())
     assert (front["pretty_name"], front["license"]) == ("Our audit", "cc-by-4.0")
     assert "3 papers of WOAH (2030)" in body
-    assert "| Urdu | ur | 0 | 0 | 2,000 |" in body.partition("no dedicated paper")[2]
+    assert "| Urdu | ur | 0 | 0 | 200,000,000 |" in body.partition("no dedicated paper")[2]
     assert PRIVATE not in "".join(map(readable, hub.uploads))
 
 

@@ -1,0 +1,47 @@
+"""Results kept between runs, each under a name that changes with whatever it depends on."""
+
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from xxhash import xxh3_128_hexdigest
+
+from ghaib.files import cache_dir, write_file
+from ghaib.provenance import digest
+
+_FILES_KEPT = 24
+_LIBRARIES = ("acl_anthology", "langcodes", "language_data", "pypdfium2")
+
+T = TypeVar("T")
+
+
+def cache_file(kind: str, query: bytes) -> Path:
+    key = digest([xxh3_128_hexdigest(query), _code()], 24)
+    return cache_dir() / "audit" / f"{kind}-{key}.msgpack"
+
+
+def recall(path: Path, kind: type[T]) -> T | None:
+    try:
+        return msgspec.msgpack.decode(path.read_bytes(), type=kind)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def keep(path: Path, value: object) -> None:
+    with suppress(OSError):  # the answer is right without a cache, only slower
+        write_file(path, msgspec.msgpack.encode(value))
+        stored = sorted(path.parent.glob("*.msgpack"), key=lambda file: -file.stat().st_mtime)
+        for old in stored[_FILES_KEPT:]:
+            old.unlink()
+
+
+@cache
+def _code() -> str:
+    """Stands for this package's code, and for the installed copies of its libraries."""
+    code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
+    specs = map(find_spec, _LIBRARIES)
+    installed = [Path(spec.origin).stat().st_mtime_ns for spec in specs if spec and spec.origin]
+    return digest([xxh3_128_hexdigest(code), installed], 24)

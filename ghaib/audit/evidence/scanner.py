@@ -1,0 +1,63 @@
+"""One collection file, read into evidence."""
+
+import re
+from pathlib import Path
+
+from ghaib.audit.anthology.collection import PaperMetadata, Volume, parse, volumes
+from ghaib.audit.anthology.xml_files import read_collection
+from ghaib.audit.evidence.mentions import MentionFinder
+from ghaib.audit.evidence.scanned import PaperSource, ScannedFile, ScannedVolume, ScanQuery
+from ghaib.audit.evidence.topics import topic_test
+from ghaib.audit.result import Edition, Paper
+
+_VENUE = re.compile(rb"<venue>\s*([^<\s]+)\s*</venue>")
+
+
+class Scanner:
+    def __init__(self, query: ScanQuery) -> None:
+        self._query = query
+        self._finder = MentionFinder(query.vocabulary)
+        self._on_topic = topic_test(query.keywords, query.not_topics) if query.keywords else None
+        self._multilingual = topic_test(query.multilingual)
+
+    def scan(self, file: Path) -> ScannedFile:
+        data, checksum = read_collection(file)
+        venues = self._query.venues
+        named = sorted(
+            {slug.decode(errors="replace").lower() for slug in set(_VENUE.findall(data))}
+        )
+        whole = data[-100:].rstrip().endswith(b"</collection>")
+        if venues and whole and named and set(named).isdisjoint(venues):
+            return ScannedFile(checksum, named, [])
+        found = volumes(parse(data, file), file, venues)
+        return ScannedFile(checksum, named, [self._audit(volume) for volume in found])
+
+    def _audit(self, volume: Volume) -> ScannedVolume:
+        entries = volume.entries
+        if self._on_topic:
+            entries = [e for e in entries if self._on_topic(f"{e.title} | {e.abstract}")]
+        kept = [entry for entry in entries if not entry.withdrawn]
+        to_read = kept if self._query.full_text else []
+        return ScannedVolume(
+            Edition(volume.id, volume.year, len(kept), volume.title, volume.cited_as),
+            [self._paper(entry, volume.year) for entry in kept],
+            [entry.id for entry in entries if entry.withdrawn],
+            [PaperSource(e.id, e.title, e.abstract, e.link, e.crc32) for e in to_read],
+        )
+
+    def _paper(self, entry: PaperMetadata, year: int) -> Paper:
+        identifier, title, abstract, _, key, authors, pages, doi, _, _ = entry
+        evidence = self._finder.evidence(title, abstract)
+        multilingual = self._multilingual(f"{title} | {abstract}")
+        return Paper(
+            identifier,
+            year,
+            title,
+            bool(abstract),
+            evidence,
+            key,
+            authors,
+            pages,
+            doi,
+            multilingual,
+        )

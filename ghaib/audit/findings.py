@@ -1,0 +1,80 @@
+"""What an audit found, in sentences."""
+
+from ghaib.audit.result import Audit, LanguageCoverage, Unread
+
+UNREAD_REASONS: dict[Unread, str] = {
+    "missing": "no file",
+    "elsewhere": "hosted outside the Anthology",
+    "not_downloaded": "download failed",
+    "oversized": "too large",
+    "broken": "broken file",
+    "scanned": "no readable text, as in a scan",
+}
+_LISTED = 5
+
+
+def finding(audit: Audit) -> list[str]:
+    """The main finding, on the audit's first language, and then the others."""
+    if not audit.papers:
+        return ["The audit's selection holds no paper."]
+    focused = [_language(audit, row) for row in audit.focused()]
+    gaps = _listed([row.name for row in audit.gaps()[:_LISTED]])
+    return [
+        *focused,
+        *_silent(audit),
+        *([f"The most spoken languages with no dedicated paper are {gaps}."] if gaps else []),
+    ]
+
+
+def scope(audit: Audit) -> str:
+    """Such as "205 papers in 9 editions of WOAH, 2017-2025"."""
+    origin = audit.provenance
+    years = sorted({edition.year for edition in audit.editions})
+    span = "-".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
+    venue = "all venues" if origin.venue == "all" else origin.venue.upper()
+    topic = f" on {origin.topic or 'the given keywords'}" if origin.keywords else ""
+    editions = _count(len(audit.editions), "edition")
+    return f"{_count(audit.papers, 'paper')}{topic} in {editions} of {venue}, {span}".rstrip(", ")
+
+
+def _language(audit: Audit, row: LanguageCoverage) -> str:
+    named = (
+        f"{row.name} is named in the title or abstract of {len(row.mentioned):,}, and is the "
+        f"subject of {len(row.dedicated):,}."
+        if row.mentioned
+        else f"none names {row.name} in its title or abstract."
+    )
+    sentence = f"Of {scope(audit)}, {named}"
+    if audit.full_text and not audit.full_text.read:
+        return sentence
+    if row.studied is not None:
+        how = "Going by the full texts" if audit.full_text else "Going by your overrides"
+        papers = _count(len(row.studied), "paper") if row.studied else "no paper"
+        sentence += f" {how}, it is studied in {papers}."
+    return sentence
+
+
+def _silent(audit: Audit) -> list[str]:
+    named = audit.no_language_named
+    sentences = [
+        f"No language is named in the title or abstract of {_count(named, 'paper')} "
+        f"({named / audit.papers:.0%})."
+    ]
+    if (full := audit.full_text) and full.read:
+        sentences.append(
+            f"Of the {_count(full.read, 'paper')} read in full, {full.no_language_stated:,} "
+            f"({full.no_language_stated / full.read:.0%}) never "
+            f"{'states its' if full.no_language_stated == 1 else 'state their'} language."
+        )
+    if full and full.unread:
+        reasons = "; ".join(f"{UNREAD_REASONS[why]}: {n:,}" for why, n in full.reasons.items())
+        sentences.append(f"{_count(full.unread, 'paper')} could not be read ({reasons}).")
+    return sentences
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -1,0 +1,123 @@
+"""Run an audit: select the papers, judge their languages, and count them."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+from xxhash import xxh3_128_hexdigest
+
+from ghaib import __version__
+from ghaib.audit.anthology.snapshot import Snapshot, open_snapshot
+from ghaib.audit.coverage import count_languages, row_without_papers
+from ghaib.audit.evidence.languages import LanguageEntry, load_catalogue
+from ghaib.audit.evidence.rules import load_rules
+from ghaib.audit.evidence.scanned import ScanQuery, Vocabulary
+from ghaib.audit.overrides import overrule, read_overrides
+from ghaib.audit.result import FORMAT, Audit, AuditProvenance, Override
+from ghaib.audit.scan import scan
+from ghaib.audit.selection import select_volumes
+from ghaib.audit.settings import AuditSettings
+from ghaib.progress import Progress, silent
+from ghaib.provenance import digest, signature
+
+MATCHER_VERSION = 2
+"""Raise this with any change to the code that can change a match, so that a diff reports it."""
+
+
+def run_audit(
+    settings: AuditSettings | None = None,
+    *,
+    snapshot: Snapshot | None = None,
+    progress: Progress = silent,
+) -> Audit:
+    """Audit the Anthology. With no `snapshot`, the settings say where it is."""
+    settings = settings or AuditSettings()
+    rules = load_rules(settings.rules)
+    catalogue = load_catalogue(rules)
+    focus = list(dict.fromkeys(catalogue.find(name).code for name in settings.focus))
+    overrides = read_overrides(settings.overrides, catalogue) if settings.overrides else []
+    query = ScanQuery(
+        venues=rules.venues(settings.venue),
+        keywords=rules.keywords(settings.topic, settings.keywords),
+        not_topics=[],
+        multilingual=rules.multilingual,
+        vocabulary=Vocabulary(catalogue, rules.not_languages, rules.common_words),
+        full_text=False,
+    )
+    snapshot = snapshot or open_snapshot(settings.anthology, settings.rev, progress=progress)
+
+    files = scan(snapshot.xml, query, progress)
+    volumes = select_volumes(files, settings, snapshot)
+    papers = [paper for volume in volumes for paper in volume.papers]
+    papers, overruled = overrule(papers, overrides, full_text=query.full_text)
+    studied = query.full_text or any(line.level == "studied" for line in overrides)
+    languages, complete_from = count_languages(papers, catalogue, focus, studied=studied)
+
+    data = digest({name: file.checksum for name, file in files.items()})
+    venue = rules.series_of(settings.venue)
+    return Audit(
+        format=FORMAT if studied else 1,
+        papers=len(papers),
+        no_language_named=sum(not paper.evidence for paper in papers),
+        no_abstract=sum(not paper.has_abstract for paper in papers),
+        focus=focus,
+        complete_from=complete_from,
+        provenance=_provenance(settings, venue, query, snapshot, data, overrides, None),
+        withdrawn=[identifier for volume in volumes for identifier in volume.withdrawn],
+        editions=[volume.edition for volume in volumes if volume.papers],
+        languages=languages,
+        overruled=overruled,
+        records=papers,
+    )
+
+
+def find_language(name: str, rules: Path | None = None) -> LanguageEntry:
+    """The language with this code, name or alias."""
+    return load_catalogue(load_rules(rules)).find(name)
+
+
+def focused_on(audit: Audit, language: str) -> Audit:
+    """The same audit, with a row for this language, which leads its findings and tables."""
+    entry = find_language(language)
+    rows = audit.languages
+    if all(row.code != entry.code for row in rows):
+        rows = [*rows, row_without_papers(entry, audit)]
+    return replace(audit, focus=list(dict.fromkeys([entry.code, *audit.focus])), languages=rows)
+
+
+def _provenance(
+    settings: AuditSettings,
+    venue: str,
+    query: ScanQuery,
+    snapshot: Snapshot,
+    data: str,
+    overrides: list[Override],
+    texts: str | None,
+) -> AuditProvenance:
+    names = xxh3_128_hexdigest(msgspec.json.encode(query.vocabulary))
+    rules = f"{MATCHER_VERSION}.{digest([names, query.not_topics], 8)}"
+    decisions = digest([(o.paper, o.code, o.level) for o in overrides], 8) if overrides else None
+    topic = settings.topic.casefold() if settings.topic else None
+    return AuditProvenance(
+        signature=signature(
+            commit=snapshot.commit[:12] if snapshot.commit and not snapshot.modified else None,
+            data=data,
+            venue=venue,
+            years=settings.years,
+            topic=f"{topic or 'keywords'}-{digest(query.keywords, 6)}" if query.keywords else None,
+            rules=rules,
+            fulltext=texts,
+            overrides=decisions,
+        ),
+        ghaib=__version__,
+        source=snapshot.source,
+        commit=snapshot.commit,
+        modified=snapshot.modified,
+        data=data,
+        rules=rules,
+        overrides=decisions,
+        venue=venue,
+        years=settings.years,
+        topic=topic,
+        keywords=query.keywords,
+    )

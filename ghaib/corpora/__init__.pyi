@@ -1,5 +1,7 @@
 from .build.builder import build_release as build_release
-from .card import CardSettings as CardSettings
+from .build.votes import settle_label as settle_label
+from .card import read_leaderboard as read_leaderboard
+from .card import record_leaderboard as record_leaderboard
 from .card import write_card as write_card
 from .hub import Publication as Publication
 from .hub import PublishSettings as PublishSettings
@@ -11,12 +13,16 @@ from .matching import Matcher as Matcher
 from .overlap import Overlap as Overlap
 from .overlap import find_overlap as find_overlap
 from .overlap import overlap_of_files as overlap_of_files
+from .release import Counts as Counts
 from .release import Manifest as Manifest
 from .release import Release as Release
+from .release import SourceEntry as SourceEntry
+from .release import SourceRecord as SourceRecord
 from .sources.fetch import Fetched as Fetched
 from .sources.fetch import fetch_sources as fetch_sources
 from .sources.locations import missing_sources as missing_sources
 from .sources.locations import raw_files as raw_files
+from .sources.registry import CardSettings as CardSettings
 from .sources.registry import CorporaSettings as CorporaSettings
 from .sources.source import Source as Source
 from .summary import release_tables as release_tables

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ghaib.study import Protocol, Study
 
 _OVERLAP_ROWS = 10
+_SHOWN = ("funnel", "labels", "splits", "conflicts", "leakage", "overlap")
 
 sources_argument = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 raw_option = click.option(
@@ -36,7 +37,7 @@ raw_option = click.option(
 
 @click.group(commands=[overlap, card, publish, restore])
 def corpora() -> None:
-    """Build, check and publish de-duplicated Urdu corpora.
+    """Build, check and publish de-duplicated corpora.
 
     \b
     Example:
@@ -119,7 +120,7 @@ def build(
 ) -> None:
     """Build a release in which every raw row is kept, or removed with a reason.
 
-    With no SOURCE, it builds the published study's six, and those of your study file.
+    With no SOURCE, it builds those of your study file and, in Urdu, the published study's six.
 
     \b
     Example:
@@ -139,13 +140,16 @@ def build(
             out or loaded.out / "release",
             protocol=protocol or loaded.protocol,
             progress=progress,
+            inputs=[study],
         )
     tables = release_tables(release.manifest)
     shared = tables["overlap"]
     if style == "table" and len(shared.rows) > _OVERLAP_ROWS:
         rest = f"{len(shared.rows) - _OVERLAP_ROWS} smaller overlaps are in manifest.json."
         tables["overlap"] = replace(shared, rows=shared.rows[:_OVERLAP_ROWS], note=rest)
-    show(style, release.manifest.model_dump(mode="json"), [t for t in tables.values() if t.rows])
+    shown = [tables[name] for name in _SHOWN if tables[name].rows]
+    signed = shown[:1] + [replace(table, signature="") for table in shown[1:]]
+    show(style, release.manifest.model_dump(mode="json"), signed)
     _remarks(release)
 
 
@@ -162,6 +166,11 @@ def _remarks(release: "Release") -> None:
         for file in source.inputs:
             if file.pinned == "different":
                 note(f"{name}: {file.name} is not the pinned file, and is recorded as different.")
+        if not source.entry.control and source.entry.language != release.manifest.language:
+            note(
+                f"{name} is in {source.entry.language_name}, so it is not in the benchmark or the "
+                f"combined set, which are in {release.manifest.language_name}."
+            )
         if strays := source.removed.get("unknown_label"):
             note(f"{name}: rows removed for a missing or unknown label: {strays:,}.")
     if not release.manifest.publishable:

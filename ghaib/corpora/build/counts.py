@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ghaib.corpora.build.rows import NO_SPLIT, TEST, Rows
+from ghaib.corpora.build.rows import NO_SPLIT, TEST, SourceRows
 from ghaib.corpora.matching import KINDS, Matcher
 from ghaib.corpora.overlap import overlap_among
 from ghaib.corpora.release import SPLITS, Counts, Leakage, SharedTexts
-from ghaib.corpora.sources.source import Variety
 from ghaib.labels import BASES, MEANINGS
 
 
@@ -20,22 +18,22 @@ def tally(values: Iterable[str | None], order: Iterable[str]) -> dict[str, int]:
     return {value: counts[value] for value in order if counts[value]}
 
 
-def count_posts(posts: pa.Table, sources: Iterable[str]) -> Counts:
+def count_posts(posts: pa.Table, sources: Iterable[str], varieties: Iterable[str]) -> Counts:
     unlabelled = pc.if_else(pc.fill_null(posts["harmful"], False), "harmful", "unknown")
     return Counts(
         rows=posts.num_rows,
         splits=_tally_column(posts["split"], SPLITS),
         labels=_tally_column(pc.coalesce(posts["label"], unlabelled), MEANINGS),
         bases=_tally_column(posts["label_basis"], BASES),
-        varieties=_tally_column(posts["variety"], get_args(Variety)),
+        varieties=_tally_column(posts["variety"], varieties),
         sources=_tally_column(posts["source"], sources),
         label_conflicts=pc.sum(posts["label_conflict"], min_count=0).as_py(),
         near_conflicts=pc.sum(posts["near_conflict"], min_count=0).as_py(),
     )
 
 
-def count_leakage(name: str, rows: Rows, matcher: Matcher) -> Leakage:
-    posts = rows.with_text(name)
+def count_leakage(name: str, rows: SourceRows, matcher: Matcher) -> Leakage:
+    posts = rows.posts_of(name)
     splits = rows.splits[posts]
     test, others = posts[splits == TEST], posts[(splits != TEST) & (splits != NO_SPLIT)]
     leaked = []
@@ -50,12 +48,12 @@ def count_leakage(name: str, rows: Rows, matcher: Matcher) -> Leakage:
     )
 
 
-def count_shared(rows: Rows, matcher: Matcher) -> list[SharedTexts]:
+def count_shared(rows: SourceRows, matcher: Matcher) -> list[SharedTexts]:
     if len(rows.spans) == 1:
         return []
     distinct = {}
     for name in rows.spans:
-        posts = rows.with_text(name).tolist()
+        posts = rows.posts_of(name).tolist()
         distinct[name] = list({rows.texts[row]: row for row in posts}.values())
     shared = []
     for cell in overlap_among(matcher, distinct).cells:

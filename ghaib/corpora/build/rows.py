@@ -1,8 +1,9 @@
-"""Every raw row with its clean text, tag and id, in an order that its content alone decides."""
+"""Every raw row with its clean text, label and id, in an order that its content alone decides."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Self
 
@@ -11,29 +12,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ghaib.corpora.build.labels import Tag, sort_key, tag_rows
+from ghaib.corpora.build.labels import label_rows
+from ghaib.corpora.build.votes import RowLabel, sort_key
+from ghaib.corpora.release import Split
 from ghaib.corpora.sources.raw_rows import read_source
-from ghaib.corpora.sources.source import Source, Split
+from ghaib.corpora.sources.source import Source
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.study import Protocol
-from ghaib.text.normalise import clean_all
+from ghaib.text import Profile, is_spreadsheet_error, replace_placeholders, without_spilled_fields
 
 Positions = NDArray[np.intp]
 
 PREFERRED_SPLITS: tuple[Split | None, ...] = ("test", "validation", "train", None)
-"""Of two copies, the one in the earlier split stays. `Rows.splits` holds positions in this."""
-TEST = PREFERRED_SPLITS.index("test")
-NO_SPLIT = PREFERRED_SPLITS.index(None)
+"""Of two copies, the one in the earlier split stays. Splits are stored as positions in this."""
+TEST, VALIDATION, TRAIN, NO_SPLIT = range(len(PREFERRED_SPLITS))
 
 _ID_DIGITS = 16
 _BATCH_ROWS = 8192
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Parallel columns over the rows of one or more sources."""
+class SourceRows:
+    """Parallel columns over the rows of one or more sources in one language."""
 
+    profile: Profile
+    sources: dict[str, Source]
     spans: dict[str, range]
     ids: pa.Array
     texts: list[str]
@@ -41,8 +45,12 @@ class Rows:
     published: list[str]
     """The text of the release: clean, or raw under the paper protocol."""
     hashes: pa.Array
-    tags: list[Tag]
+    labels: list[RowLabel]
     splits: NDArray[np.int8]
+    is_post: NDArray[np.bool_]
+    """False for an empty cell, and for one that holds a spreadsheet's error."""
+    with_splits: frozenset[str]
+    """The sources whose splits are their own."""
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -54,47 +62,75 @@ class Rows:
                 spans[name] = range(start + span.start, start + span.stop)
             start += len(part.texts)
         return cls(
+            parts[0].profile,
+            {name: source for part in parts for name, source in part.sources.items()},
             spans,
             pa.concat_arrays([part.ids for part in parts]),
             list(chain.from_iterable(part.texts for part in parts)),
             list(chain.from_iterable(part.published for part in parts)),
             pa.concat_arrays([part.hashes for part in parts]),
-            list(chain.from_iterable(part.tags for part in parts)),
+            list(chain.from_iterable(part.labels for part in parts)),
             np.concatenate([part.splits for part in parts]),
+            np.concatenate([part.is_post for part in parts]),
+            frozenset().union(*(part.with_splits for part in parts)),
         )
 
-    def with_text(self, name: str) -> Positions:
-        return np.array([row for row in self.spans[name] if self.texts[row]], dtype=np.intp)
+    def posts_of(self, name: str) -> Positions:
+        span = self.spans[name]
+        return np.flatnonzero(self.is_post[span.start : span.stop]) + span.start
+
+    def origins(self) -> Positions:
+        """For each row, its source's position in `sources`."""
+        return np.repeat(np.arange(len(self.spans)), [len(span) for span in self.spans.values()])
 
 
-def load_rows(name: str, source: Source, raw: StrPath, protocol: Protocol = "default") -> Rows:
+def clean_source(texts: Sequence[str], source: Source, profile: Profile) -> list[str]:
+    """Raw texts of a source as a release holds them."""
+    posts = [without_spilled_fields(text) for text in texts]
+    return profile.clean_all(replace_placeholders(posts, source.placeholders))
+
+
+def load_rows(
+    name: str, source: Source, raw: StrPath, profile: Profile, protocol: Protocol = "default"
+) -> SourceRows:
     """Read, clean and label one source. Ids come from the clean text, so they unmask nothing."""
     found = read_source(name, source, raw)
+    profile.check_language(found.texts, f"Source {name}")
     originals = [_encodable(text) for text in found.texts] if protocol == "paper" else None
-    texts = found.texts
+    texts, clean = found.texts, partial(clean_source, source=source, profile=profile)
     for start in range(0, len(texts), _BATCH_ROWS):
-        texts[start : start + _BATCH_ROWS] = clean_all(texts[start : start + _BATCH_ROWS])
-    if not any(texts):
+        texts[start : start + _BATCH_ROWS] = clean(texts[start : start + _BATCH_ROWS])
+    is_post = np.array([bool(text) and not is_spreadsheet_error(text) for text in texts], bool)
+    if not is_post.any():
         raise GhaibError(f"Source {name} has no posts. Check its file and its `text` column.", name)
-    tags = tag_rows(name, source, found, texts)
+    labels = label_rows(name, source, found, texts, clean)
     splits = np.array([PREFERRED_SPLITS.index(split) for split in found.splits], dtype=np.int8)
 
     digests = _sha256(texts)
     hashes = _sha256(originals) if originals else digests
-    ranks = {tag: rank for rank, tag in enumerate(sorted(set(tags), key=sort_key))}
-    keys = {"text": digests, "split": splits, "tag": [ranks[tag] for tag in tags], "raw": hashes}
+    ranks = {label: rank for rank, label in enumerate(sorted(set(labels), key=sort_key))}
+    keys = {
+        "text": digests,
+        "split": splits,
+        "label": [ranks[label] for label in labels],
+        "raw": hashes,
+    }
     order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]).to_numpy()
 
     places = order.tolist()
     texts = [texts[place] for place in places]
-    return Rows(
+    return SourceRows(
+        profile,
+        {name: source},
         {name: range(len(texts))},
         _ids(name, digests.take(order)),
         texts,
         [originals[place] for place in places] if originals else texts,
         hashes.take(order),
-        [tags[place] for place in places],
+        [labels[place] for place in places],
         splits[order],
+        is_post[order],
+        frozenset([name] if found.has_splits else []),
     )
 
 

@@ -1,6 +1,6 @@
 """The rows of a build as the Arrow tables of the release format."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,52 +8,56 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ghaib.corpora.build.combined import Combined
-from ghaib.corpora.build.duplicates import Removal, Selection
-from ghaib.corpora.build.labels import Tag
-from ghaib.corpora.build.rows import PREFERRED_SPLITS, Positions, Rows
-from ghaib.corpora.release import MEMBER, OVERLAP_SCHEMA, POST_SCHEMA, REMOVED_SCHEMA, SUBSET_SCHEMA
-from ghaib.corpora.sources.source import Source
-from ghaib.text.variety import varieties
-
-Link = tuple[int, int, str, float]
-"""Two rows that overlap, with the kind of their match and its score."""
+from ghaib.corpora.build.duplicates import Selection
+from ghaib.corpora.build.findings import BuildFindings
+from ghaib.corpora.build.rows import PREFERRED_SPLITS, Positions
+from ghaib.corpora.build.votes import RowLabel
+from ghaib.corpora.release import (
+    BENCHMARK_SCHEMA,
+    GROUPS_SCHEMA,
+    MEMBER,
+    OVERLAP_SCHEMA,
+    POST_SCHEMA,
+    REMOVED_SCHEMA,
+)
 
 _SPLITS = pa.array(PREFERRED_SPLITS, pa.string())
-_TAG_COLUMNS = {
+_LABEL_COLUMNS = {
     name: pa.bool_() if name == "harmful" else pa.string()
-    for name in ("label", "harmful", *Tag._fields)
+    for name in ("label", "harmful", *RowLabel._fields)
 }
 
 
 @dataclass(frozen=True)
-class Store:
-    """Every raw row. Each table of a release is a choice of these rows.
+class RowTables:
+    """Every raw row of one language. Each table of a release is a choice of these rows.
 
-    To save memory, a table's `text` holds positions in `texts` until it goes through `with_text`.
+    To save memory, a table's `text` holds row numbers until it goes through `with_text`.
     """
 
+    found: BuildFindings
     columns: pa.Table
-    tags: list[Tag]
-    texts: list[str]
 
     @classmethod
-    def of(cls, rows: Rows, sources: Mapping[str, Source]) -> Self:
-        origin = np.repeat(np.arange(len(rows.spans)), [len(s) for s in rows.spans.values()])
+    def of(cls, found: BuildFindings) -> Self:
+        rows, origins = found.rows, found.rows.origins()
         columns = {
             "id": rows.ids,
-            "source": pa.array(rows.spans).take(origin),
+            "source": pa.array(rows.spans).take(origins),
             "split": _SPLITS.take(rows.splits),
-            "text": np.arange(len(rows.published)),
-            "variety": pa.array(varieties(rows.texts, cleaned=True), pa.string()),
-            "control": pa.array([sources[name].control for name in rows.spans]).take(origin),
+            "text": np.arange(len(origins)),
+            "variety": pa.array(found.varieties, pa.string()),
+            "control": pa.array([source.control for source in rows.sources.values()]).take(origins),
             "text_sha256": rows.hashes,
+            "language": pa.repeat(rows.profile.code, len(origins)),
+            "group": pa.array(found.division.ids, pa.string()).take(found.division.group_of),
         }
-        return cls(pa.table(columns), rows.tags, rows.published)
+        return cls(found, pa.table(columns))
 
     def with_text(self, table: pa.Table) -> pa.Table:
         # Given `str`, Arrow would leave a UTF-8 copy cached in each one.
-        texts = [self.texts[row].encode("utf-8") for row in table["text"].to_numpy().tolist()]
+        published = self.found.rows.published
+        texts = [published[row].encode("utf-8") for row in table["text"].to_numpy().tolist()]
         place = table.schema.get_field_index("text")
         return table.set_column(place, "text", pa.array(texts, pa.string()))
 
@@ -64,19 +68,29 @@ class Store:
         }
         return _table(POST_SCHEMA, self._take(kept.rows, POST_SCHEMA, kept.settled) | flags)
 
-    def combined(self, combined: Combined, settled: Mapping[int, Tag]) -> pa.Table:
-        """`settled` holds the votes within each source, which its members show."""
+    def combined(self) -> pa.Table:
+        """The combined set with its groups. Its members show the votes within their sources."""
+        combined, sifted = self.found.combined, self.found.sifted.values()
+        settled = {row: label for source in sifted for row, label in source.kept.settled.items()}
         fields = self._take(combined.members, MEMBER, settled)
         members = pa.StructArray.from_arrays(
             [_flat(fields[field.name]) for field in MEMBER], fields=list(MEMBER)
         )
         posts = self.posts(combined.kept)
         columns = dict(zip(posts.column_names, posts.columns, strict=True))
-        columns["split"] = _SPLITS.take(combined.splits)
+        columns["split"] = self._group_splits(combined.kept.rows)
+        columns["group"] = self.columns["group"].take(combined.kept.rows)
         columns["members"] = pa.ListArray.from_arrays(combined.offsets, members)
-        return _table(SUBSET_SCHEMA, columns)
+        return _table(BENCHMARK_SCHEMA, columns)
 
-    def removed(self, removed: Mapping[int, Removal]) -> pa.Table:
+    def groups(self) -> pa.Table:
+        rows = np.flatnonzero(self.found.rows.is_post)
+        columns = {name: self.columns[name].take(rows) for name in ("id", "source", "group")}
+        return _table(GROUPS_SCHEMA, columns | {"split": self._group_splits(rows)})
+
+    def removed(self) -> pa.Table:
+        sifted = self.found.sifted.values()
+        removed = {row: why for source in sifted for row, why in source.removed.items()}
         rows = sorted(removed)
         removals = [removed[row] for row in rows]
         columns = self._take(np.array(rows, np.intp), REMOVED_SCHEMA, {})
@@ -86,32 +100,42 @@ class Store:
         columns["kept_id"] = self.columns["id"].take(kept)
         return _table(REMOVED_SCHEMA, columns)
 
-    def overlap(self, links: Sequence[Link]) -> pa.Table:
+    def overlap(self) -> pa.Table:
         """Each side shows the label that its raw row has, before any vote."""
+        links, labels = self.found.links, self.found.rows.labels
         columns = {"kind": [link[2] for link in links], "score": [link[3] for link in links]}
         for position, side in enumerate("ab"):
             rows = np.array([link[position] for link in links], np.intp)
             for name in ("id", "source", "split"):
                 columns[f"{name}_{side}"] = self.columns[name].take(rows)
-            columns[f"label_{side}"] = [self.tags[row].meaning for row in rows.tolist()]
+            columns[f"label_{side}"] = [labels[row].meaning for row in rows.tolist()]
         return _table(OVERLAP_SCHEMA, columns)
 
+    def _group_splits(self, rows: Positions) -> pa.Array:
+        division = self.found.division
+        return _SPLITS.take(division.splits[division.group_of[rows]])
+
     def _take(
-        self, rows: Positions, fields: Iterable[pa.Field], settled: Mapping[int, Tag]
+        self, rows: Positions, fields: Iterable[pa.Field], settled: Mapping[int, RowLabel]
     ) -> dict[str, pa.Array]:
-        """Those of `fields` that a row or its tag gives."""
+        """Those of `fields` that a row or its label gives."""
         names = [field.name for field in fields]
-        distinct: dict[Tag, int] = {}
-        tags = (settled.get(row, self.tags[row]) for row in rows.tolist())
-        codes = np.fromiter((distinct.setdefault(tag, len(distinct)) for tag in tags), np.intp)
+        distinct: dict[RowLabel, int] = {}
+        own = self.found.rows.labels
+        labels = (settled.get(row) or own[row] for row in rows.tolist())
+        codes = np.fromiter(
+            (distinct.setdefault(label, len(distinct)) for label in labels), np.intp
+        )
         return {
             name: self.columns[name].take(rows)
             for name in names
             if name in self.columns.column_names
         } | {
-            name: pa.array([getattr(tag, name) for tag in distinct], _TAG_COLUMNS[name]).take(codes)
+            name: pa.array([getattr(label, name) for label in distinct], _LABEL_COLUMNS[name]).take(
+                codes
+            )
             for name in names
-            if name in _TAG_COLUMNS
+            if name in _LABEL_COLUMNS
         }
 
 

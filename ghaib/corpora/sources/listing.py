@@ -8,7 +8,7 @@ from ghaib.printing import Cell, Table
 
 def registry_table(settings: CorporaSettings) -> Table:
     """Every known source, and whether its raw files are in place."""
-    known, chosen = settings.known(), settings.chosen()
+    known, chosen = settings.known(), settings.names()
     missing = missing_sources(known, settings.raw)
     rows: list[list[Cell]] = [
         [

@@ -3,12 +3,10 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel
-
+from ghaib.corpora.release import InputFile
 from ghaib.corpora.sources.registry import CorporaSettings, registry
-from ghaib.corpora.sources.source import PinnedFile, Place, Source
+from ghaib.corpora.sources.source import PinnedFile, Source, TableLocation
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.provenance import file_sha256
@@ -16,15 +14,6 @@ from ghaib.provenance import file_sha256
 HATEXPLAIN_SPLITS = "post_id_divisions.json"
 _PUT_THERE = "Put its file there, or say where it is with --raw, or with `path` in a study file."
 _NOT_DATA = (".", "~$", "readme", "licence", "license", "thumbs.db", "desktop.ini")
-
-
-class InputFile(BaseModel):
-    """A raw file that a build read."""
-
-    name: str
-    sha256: str
-    bytes: int
-    pinned: Literal["same", "different", "unpinned"]
 
 
 def locate(name: str, source: Source, raw: StrPath, file: str | None = None) -> Path:
@@ -52,7 +41,7 @@ def locate(name: str, source: Source, raw: StrPath, file: str | None = None) -> 
 
 def source_files(name: str, source: Source, raw: StrPath) -> list[Path]:
     """Every file that a build of this source reads."""
-    places: list[Place] = [*source.splits.values()] or [Place()]
+    places: list[TableLocation] = [*source.splits.values()] or [TableLocation()]
     places += [part.answers for part in source.splits.values() if part.answers]
     places += source.refine.tables if source.refine else []
     files = [place.file for place in places]

@@ -4,13 +4,14 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ghaib.corpora.release import Split
 from ghaib.corpora.sources.locations import HATEXPLAIN_SPLITS, locate
-from ghaib.corpora.sources.source import Answers, Part, Place, Refinement, Source, Split
+from ghaib.corpora.sources.source import AnswerTable, Refinement, Source, SplitTable, TableLocation
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath, read_text
 from ghaib.labels import fold
 from ghaib.reading import Columns, read_table
-from ghaib.text.normalise import check_lengths
+from ghaib.text import check_lengths
 
 _SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
@@ -34,11 +35,13 @@ class RawRows:
     splits: list[Split | None] = field(default_factory=list)
     refinements: list[tuple[str, str]] = field(default_factory=list)
     """The text and label of each row of the second annotation."""
+    has_splits: bool = False
+    """Whether the splits are the source's own."""
 
 
 def read_source(name: str, source: Source, raw: StrPath) -> RawRows:
     """Every raw row of a source. One without splits, or a column of them, is all `train`."""
-    reader = _Reader(name, source, raw)
+    reader = _SourceReader(name, source, raw)
     try:
         return reader.hatexplain() if source.kind == "hatexplain" else reader.tables()
     except GhaibError as error:
@@ -46,14 +49,14 @@ def read_source(name: str, source: Source, raw: StrPath) -> RawRows:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _SourceReader:
     name: str
     source: Source
     raw: StrPath
 
     def tables(self) -> RawRows:
         rows = RawRows()
-        parts: dict[Split, Part] = self.source.splits or {"train": Part()}
+        parts: dict[Split, SplitTable] = self.source.splits or {"train": SplitTable()}
         for split, part in parts.items():
             self._add(rows, split, part)
         if self.source.refine:
@@ -63,7 +66,7 @@ class _Reader:
     def hatexplain(self) -> RawRows:
         """Posts of tokens with each annotator's label, and their splits in a file of their own."""
         paths = [locate(self.name, self.source, self.raw, f) for f in (None, HATEXPLAIN_SPLITS)]
-        rows = RawRows()
+        rows = RawRows(has_splits=True)
         try:
             posts, divisions = (json.loads(read_text(path)) for path in paths)
             splits = {post: _SPLIT_NAMES[name] for name in divisions for post in divisions[name]}
@@ -80,7 +83,7 @@ class _Reader:
             ) from None
         return rows
 
-    def _add(self, rows: RawRows, split: Split, part: Part) -> None:
+    def _add(self, rows: RawRows, split: Split, part: SplitTable) -> None:
         source = self.source
         label = part.answers.on if part.answers else source.label
         labelled = source.label_all is None
@@ -95,6 +98,7 @@ class _Reader:
         column = source.split_column
         if column is None and not source.splits and _states_splits(table):
             column = "split"
+        rows.has_splits = bool(source.splits) or column is not None
         if column is None:
             rows.splits += [split] * len(table)
         else:
@@ -116,7 +120,7 @@ class _Reader:
                     name,
                 )
 
-    def _answers(self, table: Columns, answers: Answers) -> list[str]:
+    def _answers(self, table: Columns, answers: AnswerTable) -> list[str]:
         key = self._table(answers, answers.on, self.source.label)
         labels: dict[str, str] = {}
         for row, label in zip(key[answers.on], key[self.source.label], strict=True):
@@ -129,7 +133,7 @@ class _Reader:
         tables = [self._table(place, text, refine.label) for place in refine.tables]
         return [row for t in tables for row in zip(t.text(text), t[refine.label], strict=True)]
 
-    def _table(self, place: Place, *columns: str | int | None) -> Columns:
+    def _table(self, place: TableLocation, *columns: str | int | None) -> Columns:
         source = self.source
         return read_table(
             locate(self.name, source, self.raw, place.file),
@@ -137,6 +141,7 @@ class _Reader:
             sheet=place.sheet or source.sheet,
             member=place.member or source.member,
             header=source.header,
+            encoding=source.encoding,
             kind=None if source.kind == "hatexplain" else source.kind,
         )
 

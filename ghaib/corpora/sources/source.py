@@ -6,22 +6,23 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ghaib.labels import Basis, Label, Meaning, fold
+from ghaib.corpora.release import SUBSETS, SourceEntry, Split
+from ghaib.corpora.release import SourceName as StoredName
+from ghaib.corpora.release.entry import implied_basis
+from ghaib.labels import MEANINGS, Basis, Label, Meaning, fold
 from ghaib.reading import Kind
-from ghaib.study import LocalPath, Settings
+from ghaib.study import LocalPath, Settings, validate
+from ghaib.text import MASKS
 
-Split = Literal["train", "validation", "test"]
 Variety = Literal[
     "nastaliq", "roman_urdu", "english", "nastaliq_english", "roman_urdu_english", "other"
 ]
 
-SUBSETS = ("combined", "code_switched")
+DEFAULT_LABELS: dict[str, Meaning] = {meaning: meaning for meaning in MEANINGS}
 _RESERVED = re.compile(r"default|removed|overlap|con|prn|aux|nul|(com|lpt)\d")
 
 
 def _checked_name(name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
-        raise ValueError("a source's name takes up to 64 lower-case letters, digits, _ and -")
     if name in SUBSETS or _RESERVED.fullmatch(name):
         raise ValueError("this name is reserved; choose another")
     return name
@@ -42,6 +43,13 @@ def _file_alone(value: object) -> object:
     return {"file": value} if isinstance(value, str) else value
 
 
+def _mask(name: str) -> str:
+    mask = f"<{name.strip().strip('<>').lower()}>"
+    if mask not in MASKS:
+        raise ValueError(f"a placeholder becomes one of {', '.join(MASKS)}")
+    return mask
+
+
 def _distinct(labels: dict[str, Meaning]) -> dict[str, Meaning]:
     seen: dict[str, Meaning] = {}
     for name, meaning in labels.items():
@@ -50,7 +58,8 @@ def _distinct(labels: dict[str, Meaning]) -> dict[str, Meaning]:
     return labels
 
 
-SourceName = Annotated[str, AfterValidator(_checked_name)]
+SourceName = Annotated[StoredName, AfterValidator(_checked_name)]
+Mask = Annotated[str, AfterValidator(_mask)]
 Meanings = Annotated[
     dict[str, Annotated[Meaning, BeforeValidator(_lower)]], AfterValidator(_distinct)
 ]
@@ -67,7 +76,7 @@ class PinnedFile(Settings):
     bytes: int | None = None
 
 
-class Place(Settings):
+class TableLocation(Settings):
     """Where a table is. Whatever is left out comes from the source."""
 
     file: Annotated[str, AfterValidator(_inside)] | None = None
@@ -75,28 +84,28 @@ class Place(Settings):
     sheet: str | None = None
 
 
-class Answers(Place):
+class AnswerTable(TableLocation):
     """A table that holds a split's labels, joined on the column `on`."""
 
     on: str
 
 
-class Part(Place):
+class SplitTable(TableLocation):
     """The table of one split."""
 
-    answers: Answers | None = None
+    answers: AnswerTable | None = None
 
 
 class Refinement(Settings):
     """A second annotation, joined by text, that divides harmful posts into hate and offence."""
 
-    tables: list[Annotated[Place, BeforeValidator(_file_alone)]]
+    tables: list[Annotated[TableLocation, BeforeValidator(_file_alone)]]
     label: str | int
     labels: Meanings
     label_names: dict[str, str] = {}
 
 
-class Source(Place):
+class Source(TableLocation):
     """A registry entry, or a `[corpora.sources.NAME]` table. None means not reported."""
 
     title: str | None = None
@@ -113,10 +122,15 @@ class Source(Place):
     licence: str | None = None
     """An SPDX identifier, where the source states a licence."""
     licence_note: str | None = None
+    copyright: str | None = None
+    """The notice that the licence requires to go with the text."""
     redistribute: bool | None = None
     """Whether anyone may publish the text again. If it is not stated, the licence decides."""
+    language: str | None = None
+    """A BCP 47 code or an English name. The default is the study's, or English for a control."""
     script: str | None = None
     harms: list[str] = []
+    """The kinds of harm that the annotators looked for, which are all that "normal" denies."""
     platform: str | None = None
     period: str | None = None
     collection: str | None = None
@@ -132,22 +146,19 @@ class Source(Place):
     path: LocalPath | None = Field(default=None, exclude=True)
     """The file or folder, when it is not in the raw folder. It is never stored in a release."""
     kind: Kind | Literal["hatexplain"] | None = None
+    encoding: str = "utf-8"
     header: bool = True
     text: str | int = "text"
     label: str | int = "label"
     label_all: str | None = None
     """The label of every row, for a file that has no label column."""
     split_column: str | int | None = None
-    splits: dict[Split, Annotated[Part, BeforeValidator(_file_alone)]] = {}
+    splits: dict[Split, Annotated[SplitTable, BeforeValidator(_file_alone)]] = {}
     count_empty_rows: bool = False
+    placeholders: dict[Annotated[str, Field(pattern=r"\S")], Mask] = {}
+    """The source's own stand-ins, such as `USER`, and the mask that each becomes."""
 
-    labels: Meanings = {
-        "hate": "hate",
-        "offensive": "offensive",
-        "normal": "normal",
-        "harmful": "harmful",
-        "unknown": "unknown",
-    }
+    labels: Meanings = DEFAULT_LABELS
     label_names: dict[str, str] = {}
     """What the source calls each of its label codes."""
     basis: Basis | None = None
@@ -167,12 +178,14 @@ class Source(Place):
     @property
     def label_basis(self) -> Basis:
         """The stated basis, or else the strongest that the meanings of the labels support."""
-        meanings = set(self.labels.values())
-        if self.basis:
-            return self.basis
-        if meanings == {"unknown"}:
-            return "proxy"
-        if "unknown" in meanings and "normal" not in meanings:
-            return "partial"
-        three = self.refine or "harmful" not in meanings or meanings >= {"hate", "offensive"}
-        return "direct" if three else "binary"
+        return self.basis or implied_basis(self.labels.values(), refined=bool(self.refine))
+
+    def entry(self, language: str, language_name: str) -> SourceEntry:
+        """What a release stores of this source."""
+        stated = self.model_dump() | {"language": language, "language_name": language_name}
+        return SourceEntry.model_validate(stated)
+
+    @classmethod
+    def from_entry(cls, entry: SourceEntry) -> Self:
+        """The source as a release read it."""
+        return validate(cls, entry.model_dump(exclude={"language_name"}), section="entry")

@@ -1,0 +1,102 @@
+"""Dividing the groups into train, validation and test, and choosing the benchmark's posts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghaib.corpora.build.groups import TEMPLATE_POSTS
+from ghaib.corpora.build.rows import TEST, TRAIN, VALIDATION, Positions, SourceRows
+
+VALIDATION_SHARE = 0.10
+TEST_SHARE = 0.15
+
+# What a row's source allows it, after TEST, VALIDATION and TRAIN. The lowest in a group decides.
+_NOT_TEST, _ANY = TRAIN + 1, TRAIN + 2
+
+Codes = NDArray[np.int8]
+"""Positions in `PREFERRED_SPLITS`."""
+
+
+@dataclass(frozen=True)
+class Division:
+    """The groups, and the split of each."""
+
+    ids: list[str]
+    group_of: Positions
+    """For each row, its group's position in `ids`."""
+    splits: Codes
+    benchmark: NDArray[np.bool_]
+    """For each post of the combined set, whether it is in the benchmark."""
+    left_out: int
+
+
+def divide(
+    rows: SourceRows,
+    group_of: Positions,
+    ids: list[str],
+    posts: Positions,
+    known: NDArray[np.bool_],
+    strata: Sequence[Sequence[str]],
+    own_test: NDArray[np.bool_],
+) -> Division:
+    """Give each group a split.
+
+    `posts` are the rows of the combined set. The other arguments tell of each whether its harm is
+    known either way, what each split should have some of, and whether a source has it in test.
+    """
+    allowed = np.full(len(ids), _ANY, np.int8)
+    np.minimum.at(allowed, group_of, _allowed(rows))
+    template = np.bincount(group_of[posts], minlength=len(ids)) > TEMPLATE_POSTS
+    allowed[template & (allowed != TEST)] = TRAIN
+
+    draws = np.frombuffer(bytes.fromhex("".join(ids)), ">u8") / 2.0**64
+    drawn = np.select(
+        [draws < VALIDATION_SHARE, (draws >= 1 - TEST_SHARE) & (allowed == _ANY)],
+        [VALIDATION, TEST],
+        TRAIN,
+    )
+    splits = np.where(allowed <= TRAIN, allowed, drawn).astype(np.int8)
+
+    swept_in = (template & (splits == TEST))[group_of[posts]] & ~own_test
+    benchmark = known & ~swept_in
+    columns = [np.array(column, dtype=object)[benchmark] for column in strata]
+    members = [
+        np.unique(group_of[posts[benchmark]][column == value])
+        for column in columns
+        for value in sorted(set(column))
+    ]
+    _fill_gaps(splits, allowed, draws, members)
+    return Division(ids, group_of, splits, benchmark, int((known & swept_in).sum()))
+
+
+def _allowed(rows: SourceRows) -> Codes:
+    """A source's own splits hold, but one with no validation split gives some of its train."""
+    allowed = np.full(len(rows.texts), _ANY, np.int8)
+    for name in rows.with_splits:
+        posts = rows.posts_of(name)
+        own = rows.splits[posts]
+        train = TRAIN if (own == VALIDATION).any() else _NOT_TEST
+        allowed[posts] = np.select([own < TRAIN, own == TRAIN], [own, train], _ANY)
+    return allowed
+
+
+def _fill_gaps(
+    splits: Codes, allowed: Codes, draws: NDArray[np.float64], strata: Sequence[Positions]
+) -> None:
+    """Where the hash left a split without a stratum, move one group there, if one can be spared."""
+    for split, least in ((TRAIN, _NOT_TEST), (TEST, _ANY), (VALIDATION, _NOT_TEST)):
+        for groups in strata:
+            if (splits[groups] == split).any():
+                continue
+            spare = allowed >= least
+            for others in strata:
+                where = splits[others]
+                alone = np.bincount(where)[where] == 1
+                # Too few posts for all three splits serve train first, and then test.
+                needed = True if split == VALIDATION else where == TRAIN if split == TEST else False
+                needed |= others is not groups
+                spare[others[alone & needed]] = False
+            if len(choices := groups[spare[groups]]):
+                splits[choices[draws[choices].argmin()]] = split

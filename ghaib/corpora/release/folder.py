@@ -1,0 +1,116 @@
+"""Writing a release's tables, and opening and checking a release."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ghaib.corpora.release.layout import GROUPS, MANIFEST, OVERLAP, REMOVED
+from ghaib.corpora.release.manifest import Manifest, StoredFile
+from ghaib.errors import GhaibError
+from ghaib.files import StrPath
+from ghaib.provenance import file_sha256
+
+_GROUP_ROWS = 65_536
+
+
+def write_table(
+    table: pa.Table, path: Path, complete: Callable[[pa.Table], pa.Table] = lambda group: group
+) -> StoredFile:
+    """Write one file of a release into a staged folder. Equal tables give equal bytes.
+
+    `complete` gives each row group its last form, so that large columns are never held whole.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    schema = complete(table.slice(0, 0)).schema
+    repetitive = [name for name in schema.names if not name.startswith(("id", "text", "group"))]
+    # Through Python's own file, a full disk raises the OSError that the command line explains.
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(
+            file, schema, compression="zstd", use_dictionary=repetitive, write_statistics=False
+        ) as writer,
+    ):
+        for start in range(0, max(table.num_rows, 1), _GROUP_ROWS):
+            writer.write_table(complete(table.slice(start, _GROUP_ROWS)).combine_chunks())
+    return StoredFile(sha256=file_sha256(path), bytes=path.stat().st_size, rows=table.num_rows)
+
+
+@dataclass(frozen=True)
+class Release:
+    """A built release on disk."""
+
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: StrPath) -> Self:
+        manifest = Path(path) / MANIFEST
+        if not manifest.is_file():
+            raise GhaibError(
+                f"{path} is not a corpus release: it has no {MANIFEST}. Make one with "
+                "`ghaib corpora build --out RELEASE`.",
+                path,
+            )
+        return cls(Path(path), Manifest.read(manifest))
+
+    def verify(self) -> None:
+        """Raise unless each file that the manifest lists is there, with its checksum."""
+        changed = [
+            name
+            for name, stored in self.manifest.files.items()
+            if not (self.path / name).is_file() or file_sha256(self.path / name) != stored.sha256
+        ]
+        if changed:
+            raise GhaibError(
+                f"{self.path} does not match its manifest. Missing or changed: "
+                f"{', '.join(changed)}. Build the release again.",
+                changed,
+            )
+
+    def posts(self, config: str = "combined") -> pa.Table:
+        """Every split of one source or subset. Call `.to_pandas()` on it for a data frame."""
+        manifest = self.manifest
+        if config == "benchmark" and config not in manifest.sources:
+            self._require_groups()
+        tables = [self._read(name) for name in manifest.paths(config).values()]
+        schema = manifest.columns(config)
+        if not tables:
+            return schema.empty_table()
+        posts = pa.concat_tables(tables)
+        if manifest.table_format == 1:
+            code = manifest.language if config in manifest.subsets else manifest.language_of(config)
+            column = pa.repeat(code, posts.num_rows)
+            return posts.add_column(schema.get_field_index("language"), "language", column)
+        return posts
+
+    def groups(self) -> pa.Table:
+        """For each raw row with text, its `group` and that group's `split` in the benchmark."""
+        self._require_groups()
+        return self._read(GROUPS)
+
+    def removed(self) -> pa.Table:
+        return self._read(REMOVED)
+
+    def overlap(self) -> pa.Table:
+        return self._read(OVERLAP)
+
+    def _require_groups(self) -> None:
+        if self.manifest.table_format == 1:
+            raise GhaibError(
+                f"{self.path} was built by ghaib {self.manifest.ghaib}, which made no benchmark. "
+                f"Build it again: {self.manifest.command}",
+                self.path,
+            )
+
+    def _read(self, name: str) -> pa.Table:
+        try:
+            with pq.ParquetFile(self.path / name) as file:
+                return file.read()
+        except (pa.ArrowException, OSError):
+            raise GhaibError(
+                f"{self.path / name} is missing or damaged. Build the release again.", name
+            ) from None

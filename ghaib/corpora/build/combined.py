@@ -8,7 +8,7 @@ import numpy as np
 
 from ghaib.corpora.build.duplicates import Selection, repeated, without
 from ghaib.corpora.build.rows import Positions, SourceRows
-from ghaib.corpora.build.votes import SourceVote, across_sources
+from ghaib.corpora.build.votes import RowLabel, SourceVote, across_sources
 from ghaib.corpora.matching import Matcher
 from ghaib.corpora.sources.harms import claimed, denied
 from ghaib.labels import BASES, Meaning
@@ -41,17 +41,33 @@ def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]
             return denied(entries[origin]) if meaning == "normal" else frozenset()
         return claimed(entries[origin], meaning)
 
+    def vote(row: int) -> SourceVote:
+        return SourceVote(row, labels[row], harms(origins[row], labels[row].meaning))
+
+    # A harmful post that its source lost as a near copy still must not be normal through another.
+    lost = {row for s in sources.values() for row in s.near_copies if labels[row].harmful}
+    overturned = set()
     head_of = np.arange(len(labels))
-    for copies in repeated(matcher, members):
-        votes = [SourceVote(r, labels[r], harms(origins[r], labels[r].meaning)) for r in copies]
-        head, label, conflict = across_sources(votes)
+    for voters in repeated(matcher, np.append(members, sorted(lost)).astype(np.intp)):
+        if not (copies := [row for row in voters if row not in lost]):
+            continue
+        head, label, conflict = across_sources([vote(row) for row in copies])
+        if label.meaning == "normal" and copies != voters:
+            backer, label, conflict = across_sources([vote(row) for row in voters])
+            if backer in lost:
+                overturned.add(head)
+                backer, label = head, RowLabel(label.meaning, label.label_basis)
+            head = backer
         if conflict:
             kept.label_conflicts.add(head)
         head_of[copies] = head
         labels[head] = kept.settled[head] = label
 
     heads = members[head_of[members] == members]
-    strengths = [BASES.index(labels[row].label_basis) for row in heads.tolist()]
+    strengths = [
+        len(BASES) if row in overturned else BASES.index(labels[row].label_basis)
+        for row in heads.tolist()
+    ]
     preferred = heads[np.lexsort((rows.splits[heads], strengths))].tolist()
     choice = matcher.representatives(preferred, [labels[row].meaning for row in preferred])
     head_of[list(choice.removed)] = [match.row for match in choice.removed.values()]

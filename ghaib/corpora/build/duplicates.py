@@ -29,6 +29,8 @@ class Selection:
     """The label that a vote gave a row, in place of its own."""
     label_conflicts: set[int] = field(default_factory=set)
     near_conflicts: set[int] = field(default_factory=set)
+    near_copies: list[int] = field(default_factory=list)
+    """One row for each text that was removed as a near copy."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def sift(name: str, rows: SourceRows, matcher: Matcher, protocol: Protocol) -> S
         removed[row] = removal._replace(reason="outvoted") if outvoted else removal
 
     kept.rows = np.sort(np.array(choice.kept, dtype=np.intp))
-    kept.near_conflicts = set(choice.conflicts)
+    kept.near_conflicts, kept.near_copies = set(choice.conflicts), sorted(choice.removed)
     conflicts = Conflicts(texts=len(disputed), settled=len(disputed) - tied, tied=tied)
     return SiftedSource(kept, removed, conflicts)
 

@@ -174,7 +174,7 @@ class Manifest(Record):
             return layout.POST_SCHEMA
         return layout.BENCHMARK_SCHEMA if config == "benchmark" else layout.SUBSET_SCHEMA
 
-    def schema(self, path: str) -> pa.Schema | None:
+    def file_schema(self, path: str) -> pa.Schema | None:
         """The columns that a file was written with, or None if a release has no such file."""
         for config in (*self.sources, *self.subsets):
             if path in self.paths(config).values():

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ghaib.corpora import Manifest, release_tables
-from ghaib.corpora.release import SourceRecord
+from ghaib.corpora import Manifest, SourceRecord, release_tables
 from ghaib.printing import Table
 from ghaib.report.blocks import RELEASE_MISSING, Block, Chart, Exhibit, Findings, Notice, Section
 from ghaib.report.figures import resources as figures

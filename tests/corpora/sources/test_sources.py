@@ -70,6 +70,17 @@ def test_every_form_of_a_file_gives_the_same_release(ghaib, tmp_path, form):
     assert release.manifest.sources["mine"].raw_rows == 3
 
 
+def test_a_legacy_file_is_read_in_its_stated_encoding(ghaib, tmp_path):
+    (tmp_path / "posts.csv").write_bytes("text,label\nآپ کا گھر,normal\n".encode("cp1256"))
+    release = run(ghaib, tmp_path, 'path = "posts.csv"\nencoding = "cp1256"')
+    assert pick(release.posts("mine"), "text") == ["آپ کا گھر"]
+
+
+def test_a_legacy_file_with_no_encoding_names_the_key(ghaib, tmp_path):
+    (tmp_path / "posts.csv").write_bytes("text,label\nآپ کا گھر,normal\n".encode("cp1256"))
+    assert "`encoding`" in run(ghaib, tmp_path, 'path = "posts.csv"', code=1)
+
+
 def test_plain_lines_take_one_label(ghaib, tmp_path):
     (tmp_path / "posts.txt").write_text(f"{RAIN}\n\n{TEA}, theek\n", "utf-8")
     release = run(ghaib, tmp_path, 'path = "posts.txt"\nlabel_all = "normal"')
@@ -150,6 +161,8 @@ def test_common_unknown_labels_are_an_error_that_lists_them(tmp_path, rows, stra
         ('labels = { a = "hate", A = "normal" }', "two meanings"),
         ('split_column = "label"', "has the split '0'"),
         ('file = "../posts.csv"', "give that folder as `path`"),
+        ('placeholders = { USER = "someone" }', "a placeholder becomes one of .*<user>"),
+        ('encoding = "urdu"', "Unknown encoding 'urdu'"),
         ('path = "gone.csv"', r"Nothing at .*gone\.csv"),
     ],
 )
@@ -163,12 +176,20 @@ def test_a_first_post_is_not_lost_as_a_header(ghaib, tmp_path):
     assert "header = false" in run(ghaib, tmp_path, f"{BINARY}text = 0\nlabel = 1", code=1)
 
 
-def test_an_empty_or_ambiguous_source_and_a_reserved_name(ghaib, tmp_path):
+def test_a_source_with_no_rows_is_refused(ghaib, tmp_path):
     write_rows(tmp_path / "raw/mine/posts.csv", [])
     assert "has no posts" in run(ghaib, tmp_path, "", code=1)
-    write_rows(tmp_path / "raw/mine/more.csv", ROWS)
+
+
+def test_a_folder_of_several_files_is_not_guessed_at(ghaib, tmp_path):
+    for name in ("posts.csv", "more.csv"):
+        write_rows(tmp_path / "raw/mine" / name, ROWS)
     assert "several files: more.csv, posts.csv" in run(ghaib, tmp_path, "", code=1)
-    assert "reserved" in run(ghaib, tmp_path, "", "combined", code=1)
+
+
+@pytest.mark.parametrize("name", ["combined", "benchmark", "nul"])
+def test_a_reserved_name_is_refused(ghaib, tmp_path, name):
+    assert "reserved" in run(ghaib, tmp_path, "", name, code=1)
 
 
 def test_a_build_names_every_missing_source_at_once(ghaib, tmp_path):
@@ -204,6 +225,7 @@ def test_registry_entries_are_whole(source):
     assert f"year = {{{source.released[:4]}}}" in source.bibtex
     assert source.bibtex.count("{") == source.bibtex.count("}")
     assert source.paper_labels.keys() == (source.labels.keys() if source.in_study else set())
+    assert (source.licence == "MIT") == (source.copyright or "").startswith("Copyright (c) 20")
     for pin in source.files:
         assert pin.sha256 or pin.git_blob
         assert re.search("/[0-9a-f]{40}/", pin.url) if pin.url else source.how_to_get

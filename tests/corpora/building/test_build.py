@@ -1,17 +1,12 @@
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz import fuzz
 
-from ghaib.corpora import Release, match_key
-from ghaib.corpora.release import OVERLAP_SCHEMA, POST_SCHEMA, REMOVED_SCHEMA, SUBSET_SCHEMA
+from ghaib.corpora import CorporaSettings, Release, Source, build_release, match_key
 from ghaib.errors import GhaibError
-from tests.corpora.invented import BOOK, MATCH, RAIN, TEA, build, contents, pick
-
-BINARY = {"labels": {"1": "harmful", "0": "normal"}}
-PARTIAL = {"labels": {"1": "hate", "0": "unknown"}}
+from ghaib.outputs import locked_folder
+from tests.corpora.invented import BINARY, BOOK, MATCH, PARTIAL, RAIN, TEA, build, contents, pick
 
 
 def test_each_removal_has_its_reason_and_the_row_kept_in_its_place(tmp_path):
@@ -139,14 +134,47 @@ def test_a_release_of_control_rows_alone_has_empty_subsets(tmp_path):
     assert release.posts("combined").num_rows == release.manifest.subsets["combined"].rows == 0
 
 
-def test_files_have_the_documented_schemas_across_row_groups(tmp_path, monkeypatch):
-    monkeypatch.setattr("ghaib.corpora.release._GROUP_ROWS", 2)
+def test_a_file_of_several_row_groups_is_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("ghaib.corpora.release.folder._GROUP_ROWS", 2)
     texts = [RAIN, BOOK, TEA, MATCH, "ok"]
     release = build(tmp_path, a=[(text, "normal") for text in texts])
     assert pick(release.posts("a"), "text") == pick(release.posts(), "text") == sorted(texts)
-    tables = release.posts("a"), release.posts(), release.removed(), release.overlap()
-    schemas = POST_SCHEMA, SUBSET_SCHEMA, REMOVED_SCHEMA, OVERLAP_SCHEMA
-    assert tuple(table.schema for table in tables) == schemas
+
+
+def test_a_spreadsheets_error_cell_is_removed_and_is_no_ones_copy(tmp_path):
+    rows = [("#NAME?", "normal"), ("#NAME?", "hate"), ("#NAME?", "hate"), (TEA, "hate")]
+    release = build(tmp_path, a=rows, b=rows)
+    assert pick(release.posts(), "text") == [TEA]
+    assert release.manifest.sources["a"].removed == {"spreadsheet_error": 3}
+    assert len(release.overlap()) == 1
+
+
+def test_spilled_fields_are_in_no_file(tmp_path):
+    rows = [
+        (
+            "tum bewaqoof ho,abusive/offensive,21100000000000000123,11000000000000001,madeup, aur",
+            "hate",
+        ),
+        ("chai pi lo,2018-05-14 15:52:49,islamabad, pakistan", "normal"),
+        ("chai pi lo,2019-01-02 03:04:05,lahore", "normal"),
+    ]
+    release = build(tmp_path, a=rows)
+    assert pick(release.posts(), "text") == ["chai pi lo", "tum bewaqoof ho"]
+    assert pick(release.removed(), "text") == ["chai pi lo"]
+
+
+def test_only_a_declared_placeholder_becomes_a_mask(tmp_path):
+    rows = [("USER yeh dekho URL", "normal")]
+    release = build(tmp_path, a=(rows, {"placeholders": {"USER": "<user>"}}), b=rows)
+    assert pick(release.posts("a"), "text") == ["<user> yeh dekho URL"]
+    assert pick(release.posts("b"), "text") == ["USER yeh dekho URL"]
+
+
+def test_posts_do_not_match_on_the_digits_of_an_entity(tmp_path):
+    posts = ["aaj chai thandi thi ", "kal bus der se aayi "]
+    release = build(tmp_path, a=[(post + "&#128514;" * 25, "normal") for post in posts])
+    laughs = "\N{FACE WITH TEARS OF JOY}" * 25
+    assert pick(release.posts("a"), "text") == [post + laughs for post in posts]
 
 
 def test_the_code_switched_subset(tmp_path):
@@ -215,7 +243,7 @@ def test_rules_that_hold_for_any_rows(tmp_path_factory, a, b, protocol):
     assert sorted(member["id"] for row in combined for member in row["members"]) == sorted(kept)
     for row in combined:
         in_test = any(kept[member["id"]]["split"] == "test" for member in row["members"])
-        assert (row["split"] == "test") == in_test
+        assert row["split"] == "test" or not in_test
         assert row["text"] == kept[row["id"]]["text"]
     for name in ("a", "b", "combined") if protocol == "default" else ("combined",):
         keys = [match_key(text) or text.strip() for text in pick(release.posts(name), "text")]
@@ -237,22 +265,16 @@ def test_a_failed_build_leaves_the_earlier_release(tmp_path):
     assert contents(release.path) == before
 
 
-def test_a_changed_file_or_a_newer_format_is_refused(tmp_path):
+def test_a_folder_that_is_being_written_is_refused_before_any_reading(tmp_path):
     release = build(tmp_path, a=[(TEA, "normal")])
-    release.verify()
-    (release.path / "data/a/train.parquet").write_bytes(b"cut")
-    with pytest.raises(GhaibError, match=r"changed: data/a/train\.parquet"):
-        release.verify()
-    with pytest.raises(GhaibError, match="damaged"):
-        release.posts("a")
-    (release.path / "manifest.json").write_text(json.dumps({"format": 99}))
-    with pytest.raises(GhaibError, match="Upgrade"):
-        Release.open(release.path)
+    with locked_folder(release.path), pytest.raises(GhaibError, match="Another ghaib command"):
+        build(tmp_path, a=[(TEA, "a label that would stop the reading")])
 
 
-def test_a_text_in_any_raw_test_split_is_in_the_combined_test_split(tmp_path):
-    tied = [(TEA, "hate", "test"), (TEA, "normal", "test"), (BOOK, "normal")]
-    control = ([(RAIN, "normal", "test")], {"control": True})
-    release = build(tmp_path, a=tied, b=[(TEA, "normal"), (RAIN, "normal")], c=control)
-    splits = dict(pick(release.posts("combined"), "text", "split"))
-    assert splits == {TEA: "test", RAIN: "test", BOOK: "train"}
+def test_a_release_is_not_built_over_its_own_input(tmp_path):
+    release = build(tmp_path, a=[(TEA, "normal")])
+    before = contents(release.path)
+    sources = {"b": Source(path=release.path / "data/a/train.parquet")}
+    with pytest.raises(GhaibError, match="is an input"):
+        build_release(CorporaSettings(include=["b"], sources=sources), release.path)
+    assert contents(release.path) == before

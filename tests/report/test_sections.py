@@ -50,7 +50,7 @@ def test_sentences_about_models(tmp_path, missed, lower, higher):
 
 def test_sentences_about_papers_and_corpora(results):
     text = said(results)
-    assert "Of 3 papers in 2 editions (2024 to 2025), Urdu is named in 1" in text
+    assert "2024-2025, Urdu is named in the title or abstract of 1," in text
     assert "keeps 5 of the 6 raw rows in 2 corpora" in text
     assert "The largest overlap is 1 text" in text
 

@@ -1,5 +1,4 @@
+from .documents import record_leaderboard as record_leaderboard
+from .documents import write_card as write_card
 from .leaderboard import read_leaderboard as read_leaderboard
-from .release import record_leaderboard as record_leaderboard
 from .release import render_card as render_card
-from .release import write_card as write_card
-from .settings import CardSettings as CardSettings

@@ -1,7 +1,8 @@
-"""What every card shares: the Hub's front matter, Markdown in which values stay text, BibTeX."""
+"""What every card shares: the Hub's front matter, tables and BibTeX."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
 
-from ghaib.corpora.card.settings import CardSettings
-from ghaib.printing import Cell, Table, escape_latex, escape_markdown, render
+from ghaib.corpora.card import markdown
+from ghaib.corpora.card.markdown import Markdown as Markdown
+from ghaib.corpora.release import CardText
+from ghaib.corpora.sources.registry import CardSettings
+from ghaib.printing import Cell, Table, escape_latex, render
 from ghaib.provenance import digest
 from ghaib.study import read_toml
 
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
-_LINK = re.compile(r"(https?://[^\s<>`|]*[^\s<>`|.,;:)])")
-
-
-class Markdown(str):
-    """Text that a template writes as it is. Every other value is escaped."""
 
 
 def render_page(template: str, metadata: Mapping[str, Any], **values: Any) -> str:
@@ -33,15 +32,19 @@ def render_page(template: str, metadata: Mapping[str, Any], **values: Any) -> st
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Markdown:
-    counted = [[f"{cell:,}" if type(cell) is int else cell for cell in row] for row in rows]
-    return Markdown(render(Table("", columns, counted), "markdown").rstrip())
+    return titled(Table("", columns, list(rows)))
+
+
+def grid(table: Table) -> Markdown:
+    """A table that stands under the card's own heading and signature."""
+    return titled(replace(table, title="", signature=""))
 
 
 def titled(table: Table) -> Markdown:
     return Markdown(render(table, "markdown").rstrip())
 
 
-def fields(kind: str, schema: pa.Schema) -> Markdown:
+def fields(kind: str, schema: Iterable[pa.Field]) -> Markdown:
     """The table that explains each column."""
     meanings = _meanings()[kind]
     rows = [f"| `{f.name}` | {_type_name(f.type)} | {meanings[f.name]} |" for f in schema]
@@ -97,7 +100,7 @@ def gate(terms: str) -> dict[str, Any]:
     }
 
 
-def bibtex(title: str, card: CardSettings, repo: str | None, signature: str) -> str:
+def bibtex(title: str, card: CardSettings | CardText, repo: str | None, signature: str) -> str:
     """An entry for the dataset itself. What the user has not stated is left out."""
     authors = card.authors or ([repo.partition("/")[0]] if repo else [])
     entry = {
@@ -141,50 +144,25 @@ def _type_name(kind: pa.DataType) -> str:
 
 @cache
 def _meanings() -> dict[str, dict[str, str]]:
-    return read_toml(_TEMPLATES / "fields.toml")
+    return read_toml(TEMPLATES / "fields.toml")
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,
-        finalize=_as_markdown,
+        finalize=markdown.as_markdown,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(markdown=_own_markdown, code=_code, fenced=_fenced, listed=_listed)
+    environment.filters.update(
+        markdown=markdown.own_markdown,
+        code=markdown.code,
+        fenced=markdown.fenced,
+        listed=markdown.listed,
+        without_tex=markdown.without_tex,
+        grid=grid,
+        titled=titled,
+    )
     return environment
-
-
-def _as_markdown(value: object) -> str:
-    if isinstance(value, Markdown):
-        return value
-    if isinstance(value, int | float):
-        return f"{value:,}".removesuffix(".0")
-    pieces = _LINK.split(str(value))
-    return "".join(f"<{p}>" if i % 2 else escape_markdown(p) for i, p in enumerate(pieces))
-
-
-def _own_markdown(text: str) -> Markdown:
-    return Markdown(text.replace("\r\n", "\n").strip("\n"))
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _code(value: object) -> Markdown:
-    text = " ".join(str(value).split())
-    ticks, pad = _ticks(text, 1), " " * ("`" in text)
-    return Markdown(f"{ticks}{pad}{text}{pad}{ticks}")
-
-
-def _fenced(text: str, language: str) -> Markdown:
-    return Markdown(f"{_ticks(text, 3)}{language}\n{text.strip()}\n{_ticks(text, 3)}")
-
-
-def _listed(values: Iterable[str]) -> str:
-    items = list(values)
-    text = " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
-    return Markdown(text) if all(isinstance(item, Markdown) for item in items) else text

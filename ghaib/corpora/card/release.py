@@ -2,58 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ghaib.corpora.card import page, tables
-from ghaib.corpora.card.combined import Makeup
-from ghaib.corpora.card.leaderboard import LEADERBOARD, RecordedScores
-from ghaib.corpora.card.settings import CardSettings
-from ghaib.corpora.release import CARD, MANIFEST, SUBSET_SCHEMA, Manifest, Release
+from ghaib.corpora.card import composition, page, tables
+from ghaib.corpora.card.leaderboard import RecordedScores
+from ghaib.corpora.card.licence_file import LICENCE
+from ghaib.corpora.release import REASONS, Manifest, Release
 from ghaib.corpora.sources.licences import Decision, decide, open_licence
-from ghaib.files import StrPath, write_file, write_json
-from ghaib.outputs import locked_folder
-from ghaib.printing import Table
-from ghaib.text.masking import MASKS
+from ghaib.corpora.summary import release_tables
+from ghaib.files import StrPath
 
-DEFAULT_TITLE = "Urdu hate speech corpora, normalised and de-duplicated"
-_LANGUAGE_TAGS = {
-    "ur-Arab": ("nastaliq", "nastaliq_english"),
-    "ur-Latn": ("roman_urdu", "roman_urdu_english"),
-    "en": ("english", "nastaliq_english", "roman_urdu_english"),
-}
+_OVERLAPS_SHOWN = 15
 _TERMS = (
     "This dataset holds hateful, obscene and threatening posts. Use it only to study or reduce "
     "online harm. Do not try to identify those who wrote the posts or are named in them. Keep to "
     "each source's licence, and cite the sources that you use."
 )
-
-
-def write_card(release: StrPath, card: CardSettings | None = None) -> Path:
-    """Write a release's README.md again. `card` replaces its stored title and other text."""
-    opened = Release.open(release)
-    opened.verify()
-    manifest = opened.manifest.model_copy(update={"card": card or opened.manifest.card})
-    text = render_card(opened.path, manifest)
-    if manifest != opened.manifest:
-        write_json(opened.path / MANIFEST, manifest.model_dump(mode="json"))
-    write_file(opened.path / CARD, text)
-    return opened.path / CARD
-
-
-def record_leaderboard(release: Release, tables: Sequence[Table]) -> Path:
-    """Store scores with the release that they were measured on, and show them on its card.
-
-    They replace any earlier ones. They are published with it, so they must hold no post or path.
-    """
-    with locked_folder(release.path):
-        scores = RecordedScores.of(release.manifest, tables)
-        write_file(release.path / LEADERBOARD, scores.to_json())
-        now = Release.open(release.path)
-        write_file(now.path / CARD, render_card(now.path, now.manifest))
-    return now.path / CARD
 
 
 def render_card(
@@ -69,48 +38,69 @@ def render_card(
 
     `home` is the folder that staged files will move to, whose leaderboard may still hold.
     """
+    decisions = decisions or private_decisions(manifest)
+    language = manifest.language_name
+    title = manifest.card.title or f"{language} hate speech corpora, normalised and de-duplicated"
+    configs, summary = tables.every_config(manifest), release_tables(manifest)
     scores = RecordedScores.find(Path(home or folder), manifest)
-    decisions = decisions or [
-        decide(name, r.entry, private=True, permission=None, withheld=name in manifest.withheld)
-        for name, r in manifest.sources.items()
-    ]
-    title = manifest.card.title or DEFAULT_TITLE
-    configs = tables.every_config(manifest)
-    entries = [record.entry for record in manifest.sources.values()]
+    records = manifest.sources.values()
     citations = [page.bibtex(title, manifest.card, repo, manifest.signature)]
+    citations += [record.entry.bibtex.strip() for record in records if record.entry.bibtex]
     return page.render_page(
         "release",
-        _metadata(folder, manifest, title) | (page.gate(_TERMS) if gated else {}),
+        _metadata(folder, manifest, title, repo) | (page.gate(_TERMS) if gated else {}),
         title=title,
+        release=Release(folder, manifest),
         m=manifest,
         card=manifest.card,
         repo=repo,
+        profile=manifest.profile(),
         configs=configs,
+        default=next(iter(configs), None),
         tables=tables,
+        files=composition,
+        summary=summary,
+        overlap=replace(summary["overlap"], rows=summary["overlap"].rows[:_OVERLAPS_SHOWN]),
+        leaderboard=scores.shown() if scores else [],
         decisions=decisions,
         private=[d.source for d in decisions if d.ground == "private"],
-        withheld=manifest.withheld,
-        raw_rows=sum(record.raw_rows for record in manifest.sources.values()),
-        kept_rows=sum(record.kept.rows for record in manifest.sources.values()),
+        withheld=[name for name in manifest.sources if name in manifest.withheld],
+        screened=[name for name in manifest.sources if name in manifest.withheld_posts],
+        raw_rows=sum(record.raw_rows for record in records),
+        kept_rows=sum(record.kept.rows for record in records),
+        reasons={k: why for k, why in REASONS.items() if any(k in r.removed for r in records)},
         bases={basis for counts in configs.values() for basis in counts.bases},
-        fields=page.fields("posts", SUBSET_SCHEMA),
-        makeup=Makeup.of(Release(folder, manifest)),
-        masks=MASKS,
-        leaderboard=[page.titled(table) for table in scores.shown()] if scores else [],
-        citations="\n\n".join(citations + [e.bibtex.strip() for e in entries if e.bibtex]),
+        fields=page.fields("posts", _columns(manifest)),
+        citations="\n\n".join(citations),
     )
 
 
-def _metadata(folder: Path, manifest: Manifest, title: str) -> dict[str, Any]:
-    varieties: Counter[str] = Counter()
-    for record in manifest.sources.values():
-        varieties.update(record.kept.varieties)
-    # A few posts are always tagged wrongly, so a language needs one in a hundred.
-    tags = [
-        tag
-        for tag, kinds in _LANGUAGE_TAGS.items()
-        if 100 * sum(varieties[kind] for kind in kinds) > varieties.total()
+def private_decisions(manifest: Manifest) -> list[Decision]:
+    return [
+        decide(name, r.entry, private=True, permission=None, withheld=name in manifest.withheld)
+        for name, r in manifest.sources.items()
     ]
+
+
+def _columns(manifest: Manifest) -> list[pa.Field]:
+    """Every column that a config's files have."""
+    paths = (p for config in tables.every_config(manifest) for p in manifest.paths(config).values())
+    return list({f.name: f for path in paths for f in manifest.file_schema(path) or ()}.values())
+
+
+def _language_tags(manifest: Manifest) -> list[str]:
+    """A few posts are always tagged wrongly, so a script or language needs one in a hundred."""
+    rows: Counter[str] = Counter()
+    for name, record in manifest.sources.items():
+        for variety in manifest.profile(name).varieties.values():
+            rows.update(dict.fromkeys(variety.tags, record.kept.varieties.get(variety.name, 0)))
+    total = sum(record.kept.rows for record in manifest.sources.values())
+    return [tag for tag, count in rows.items() if 100 * count > total]
+
+
+def _metadata(folder: Path, manifest: Manifest, title: str, repo: str | None) -> dict[str, Any]:
+    tags = _language_tags(manifest)
+    languages = [manifest.language, *map(manifest.language_of, manifest.sources), *tags]
     paths = {
         config: {str(split): path for split, path in manifest.paths(config).items()}
         for config in tables.every_config(manifest)
@@ -118,9 +108,9 @@ def _metadata(folder: Path, manifest: Manifest, title: str) -> dict[str, Any]:
     checksums = {path: stored.sha256 for path, stored in manifest.files.items()}
     return {
         "pretty_name": title,
-        "language": list(dict.fromkeys(tag[:2] for tag in tags)),
+        "language": list(dict.fromkeys(tag.partition("-")[0] for tag in languages)),
         "language_bcp47": tags,
-        **_licence(manifest),
+        **_licence(manifest, repo),
         "task_categories": ["text-classification"],
         "task_ids": ["hate-speech-detection"],
         "tags": ["not-for-all-audiences", "hate-speech", "content-moderation"],
@@ -128,11 +118,12 @@ def _metadata(folder: Path, manifest: Manifest, title: str) -> dict[str, Any]:
     }
 
 
-def _licence(manifest: Manifest) -> dict[str, str]:
+def _licence(manifest: Manifest, repo: str | None) -> dict[str, str]:
     stated = [record.entry.licence for record in manifest.sources.values()]
     known = {open_licence(licence) for licence in stated}
     if len(known) == 1 and (only := known.pop()):
         return {"license": only[0]}
     if not any(stated):
         return {"license": "unknown"}
-    return {"license": "other", "license_name": "terms-of-each-source"}
+    link = {"license_link": LICENCE} if repo else {}
+    return {"license": "other", "license_name": "terms-of-each-source", **link}

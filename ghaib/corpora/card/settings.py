@@ -1,17 +1,6 @@
-"""The user's own words on a dataset card."""
+"""The user's own words on an audit's card."""
 
-from ghaib.study import Settings
-
-
-class CardSettings(Settings):
-    """`[corpora.card]` in a study file. `description` and `sections` are Markdown."""
-
-    title: str | None = None
-    description: str | None = None
-    authors: tuple[str, ...] = ()
-    year: int | None = None
-    contact: str | None = None
-    sections: dict[str, str] = {}
+from ghaib.corpora.sources.registry import CardSettings
 
 
 class AuditCardSettings(CardSettings):

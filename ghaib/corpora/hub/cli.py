@@ -70,6 +70,7 @@ def publish(
 
     from ghaib.corpora import hub
     from ghaib.corpora.sources.registry import CorporaSettings
+    from ghaib.outputs import check_folder
     from ghaib.study import Study
 
     chosen = [name for name, given in visibilities.items() if given]
@@ -80,7 +81,10 @@ def publish(
         "publish", hub.PublishSettings, repo=repo, tag=tag, visibility=next(iter(chosen), None)
     )
     corpora = loaded.section("corpora", CorporaSettings)
-    publication = hub.plan_publication(_release(release, study, loaded), settings, corpora=corpora)
+    release = _release(release, study, loaded)
+    if out:
+        check_folder(out, "publication", inputs=[release, study])
+    publication = hub.plan_publication(release, settings, corpora=corpora)
     if out:
         publication.save(out)
     if dry_run:
@@ -119,8 +123,10 @@ def restore(
     """
     from ghaib.corpora.hub import restore_text
     from ghaib.corpora.sources.registry import CorporaSettings
+    from ghaib.outputs import check_folder
     from ghaib.study import Study
 
+    check_folder(out, "release", inputs=[study])
     settings = Study.load(study).section("corpora", CorporaSettings, raw=raw)
     with progress_bars() as progress:
         result = restore_text(

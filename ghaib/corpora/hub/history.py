@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ghaib.corpora.hub.personal import CURRENT_RULES, file_holds_personal_details
 from ghaib.corpora.hub.publication import Publication
 from ghaib.corpora.hub.record import RECORD, PublicationRecord
 from ghaib.corpora.hub.repository import Repository, Tree
@@ -25,6 +26,21 @@ def unshareable(record: PublicationRecord, publication: Publication) -> list[str
         for source, then in record.text.items()
         if now.get(source, then if then == "licence" else None) not in ("licence", "permission")
     ]
+
+
+def shows_personal_details(
+    repository: Repository, commit: str, tree: Tree, record: PublicationRecord
+) -> bool:
+    """Whether an upload that older rules masked holds details that today's rules find."""
+    if record.rules == CURRENT_RULES or not record.text:
+        return False
+    return any(
+        file_holds_personal_details(repository.read(commit, path))
+        for path, checksum in record.files.items()
+        if path.endswith(".parquet")
+        and path in tree
+        and repository.checksum(commit, tree[path]) == checksum
+    )
 
 
 def check_history(repository: Repository, publication: Publication, private: bool) -> None:
@@ -55,6 +71,8 @@ def _problems(
         if commit.record and (sources := unshareable(commit.record, publication)):
             yield f"commit {commit.id[:7]} holds the text of {', '.join(sources)}"
         elif commit.record:
+            if shows_personal_details(repository, commit.id, commit.tree, commit.record):
+                yield f"commit {commit.id[:7]} holds personal details that older rules left"
             cleared.update(commit.record.files.values())
     for commit in commits:
         for path, file in commit.tree.items():

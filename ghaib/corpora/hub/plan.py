@@ -4,6 +4,8 @@ import tempfile
 from pathlib import Path
 
 from ghaib.corpora.card.audit import audit_dataset
+from ghaib.corpora.card.documents import describe_copy
+from ghaib.corpora.card.licence_file import LICENCE, lacking_a_notice
 from ghaib.corpora.card.release import render_card
 from ghaib.corpora.hub.publication import Publication
 from ghaib.corpora.hub.settings import PublishSettings
@@ -12,7 +14,7 @@ from ghaib.corpora.release import CARD, MANIFEST, Manifest, Release
 from ghaib.corpora.sources.licences import Decision, decide
 from ghaib.corpora.sources.registry import CorporaSettings, registry
 from ghaib.errors import GhaibError, unknown
-from ghaib.files import StrPath, read_bytes, to_json
+from ghaib.files import StrPath, read_bytes
 
 
 def plan_publication(
@@ -51,13 +53,13 @@ def _plan_release(
     with tempfile.TemporaryDirectory(prefix="ghaib-") as temporary:
         folder = Path(temporary)
         manifest = write_shareable(release, withheld, folder)
-        manifest = manifest.model_copy(update={"card": corpora.stated_card or manifest.card})
-        content = {name: (folder / name).read_bytes() for name in manifest.files}
-        content[MANIFEST] = to_json(manifest.model_dump(mode="json")).encode()
-        content[CARD] = render_card(
-            folder, manifest, repo=repo, decisions=decisions, gated=settings.visibility == "gated"
-        ).encode()
-    notes = _notes(release, decisions)
+        if corpora.stated_card:
+            manifest = manifest.model_copy(update={"card": corpora.stated_card.stored()})
+        gated = settings.visibility == "gated"
+        copy = Release(folder, manifest)
+        documents = describe_copy(copy, release, repo=repo, decisions=decisions, gated=gated)
+        content = {name: (folder / name).read_bytes() for name in (*manifest.files, *documents)}
+    notes = _notes(release, manifest, decisions)
     return Publication("release", repo, settings, manifest.signature, content, decisions, notes)
 
 
@@ -91,8 +93,19 @@ def _decisions(manifest: Manifest, settings: PublishSettings) -> tuple[Decision,
     )
 
 
-def _notes(release: Release, decisions: tuple[Decision, ...]) -> tuple[str, ...]:
+def _notes(release: Release, sent: Manifest, decisions: tuple[Decision, ...]) -> tuple[str, ...]:
     notes = []
+    if counts := sent.withheld_posts:
+        notes.append(
+            f"ghaib {sent.ghaib} left personal details in some posts, whose text is withheld: "
+            f"{', '.join(f'{rows:,} of {name}' for name, rows in counts.items())}. Build the "
+            "release again to publish them masked."
+        )
+    if unsigned := lacking_a_notice(sent, decisions):
+        notes.append(
+            f"The licence of {', '.join(unsigned)} requires its copyright line, which {LICENCE} "
+            "lacks. Give it as `copyright` under [corpora.sources.NAME], and build again."
+        )
     if any(decision.ground == "private" for decision in decisions):
         notes.append(
             "This upload holds text that may not be shared, so the repository must stay private. "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ghaib.corpora.hub.personal import CURRENT_RULES
 from ghaib.corpora.hub.record import RECORD, Kind, PublicationRecord
 from ghaib.corpora.hub.settings import PublishSettings, Visibility
 from ghaib.corpora.sources.licences import COLUMNS, Decision
@@ -38,6 +39,7 @@ class Publication:
             files={path: _sha256(data) for path, data in sorted(self.content.items())},
             text={d.source: d.ground for d in self.decisions if d.ground},
             withheld=tuple(d.source for d in self.decisions if not d.ground),
+            rules=CURRENT_RULES,
         )
         return dict(sorted({**self.content, RECORD: to_json(record.model_dump()).encode()}.items()))
 

@@ -13,7 +13,10 @@ Kind = Literal["release", "audit"]
 
 
 class PublicationRecord(BaseModel):
-    """`files` maps each path to its SHA-256, and `text` each source to why its text is there."""
+    """`files` maps each path to its SHA-256, and `text` each source to why its text is there.
+
+    `rules` is the version of the rules for text by which the upload holds no personal details.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -22,3 +25,4 @@ class PublicationRecord(BaseModel):
     files: dict[str, str]
     text: dict[str, Ground] = {}
     withheld: tuple[str, ...] = ()
+    rules: str = "1"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ghaib.corpora.hub.connection import connect
-from ghaib.corpora.hub.history import check_history, unshareable
+from ghaib.corpora.hub.history import check_history, shows_personal_details, unshareable
 from ghaib.corpora.hub.publication import Publication
 from ghaib.corpora.hub.record import PublicationRecord
 from ghaib.corpora.hub.repository import Repository, Tree
@@ -50,11 +50,8 @@ def publish(
         stale = sorted((record.files.keys() & tree) - publication.files.keys()) if record else []
         notes = _check_replaced(repository, publication, head, tree, record, changed)
         tagged = _check_tag(repository, publication)
-        if record and found != "private" and (exposed := unshareable(record, publication)):
-            notes.append(
-                f"Earlier commits of {repository.name} still show the text of "
-                f"{', '.join(exposed)}. To take it back, delete the repository and publish again."
-            )
+        if head and record and found != "private":
+            notes += _still_shown(repository, publication, head, tree, record)
         if publication.visibility == "gated":
             repository.gate(publication.settings.approval)
 
@@ -149,6 +146,22 @@ def _check_replaced(
                 path,
             )
     return notes
+
+
+def _still_shown(
+    repository: Repository,
+    publication: Publication,
+    head: str,
+    tree: Tree,
+    record: PublicationRecord,
+) -> list[str]:
+    """Say what others can already read in the history, and this upload leaves out."""
+    shown = [f"the text of {source}" for source in unshareable(record, publication)]
+    if shows_personal_details(repository, head, tree, record):
+        shown.append("personal details that older rules left")
+    advice = "To take that back, delete the repository and publish again."
+    note = f"Earlier commits of {repository.name} still show {', '.join(shown)}. {advice}"
+    return [note] if shown else []
 
 
 def _check_tag(repository: Repository, publication: Publication) -> bool:

@@ -1,6 +1,7 @@
-"""A copy of a release that holds no words of the withheld sources, in any file."""
+"""A copy of a release that holds no words of the withheld sources or posts, in any file."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,13 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ghaib.corpora.hub.personal import CURRENT_RULES, personal_posts
 from ghaib.corpora.release import (
-    OVERLAP,
-    OVERLAP_SCHEMA,
-    POST_SCHEMA,
-    REMOVED,
-    REMOVED_SCHEMA,
-    SUBSET_SCHEMA,
     TEXT_COLUMNS,
     Manifest,
     Release,
@@ -29,43 +25,64 @@ from ghaib.files import write_file
 def write_shareable(release: Release, withheld: Sequence[str], folder: Path) -> Manifest:
     """Write the release's tables into `folder`, and return the manifest that describes them."""
     manifest = release.manifest
-    sent = pa.array([name for name in manifest.sources if name not in withheld], pa.string())
+    originals = {name: _checked_bytes(release, name) for name in manifest.files}
+    sent = [name for name in manifest.sources if name not in withheld]
+    personal, counts = _personal_posts(release, sent)
     files = dict(manifest.files)
-    for name in manifest.files:
-        data = _checked_bytes(release, name)
+    for name, data in originals.items():
         with pq.ParquetFile(pa.BufferReader(data)) as file:
             columns = [column for column in TEXT_COLUMNS if column in file.schema_arrow.names]
-            shared = pc.is_in(file.read(["source"])["source"], sent) if columns else None
-            if shared is None or pc.all(shared, min_count=0).as_py():
+            stays = _stays(file, sent, personal) if columns else None
+            if stays is None or pc.all(stays, min_count=0).as_py():
                 write_file(folder / name, data)
                 continue
             table = file.read()
         for column in columns:
-            table = with_column(table, column, pc.if_else(shared, table[column], None))
+            table = with_column(table, column, pc.if_else(stays, table[column], None))
         files[name] = write_table(table, folder / name)
     sources = {
         name: _without_private_links(record, name in withheld)
         for name, record in manifest.sources.items()
     }
-    return manifest.model_copy(
-        update={"files": files, "sources": sources, "withheld": list(withheld)}
-    )
+    changes = {"withheld": list(withheld), "withheld_posts": counts}
+    return manifest.model_copy(update={"files": files, "sources": sources, **changes})
 
 
 def with_column(table: pa.Table, name: str, values: pa.ChunkedArray) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, values)
 
 
+def _stays(file: pq.ParquetFile, sent: Sequence[str], personal: set[str]) -> pa.ChunkedArray:
+    rows = file.read(["source", "text_sha256"])
+    return pc.and_not(
+        pc.is_in(rows["source"], pa.array(sent, pa.string())),
+        pc.is_in(rows["text_sha256"], pa.array(personal, pa.string())),
+    )
+
+
+def _personal_posts(release: Release, sent: Sequence[str]) -> tuple[set[str], dict[str, int]]:
+    """The hashes of the posts that older rules did not mask fully, and each source's rows of them.
+
+    Such a post cannot be masked now, since its id and hash would no longer be its own.
+    """
+    if release.manifest.rules == CURRENT_RULES or not sent:
+        return set(), {}
+    tables = [*map(release.posts, sent), release.removed().filter(pc.field("source").isin(sent))]
+    personal = set().union(*map(personal_posts, tables))
+    held = (
+        pc.field("text_sha256").isin(pa.array(personal, pa.string())) | pc.field("text").is_null()
+    )
+    counts = Counter(name for table in tables for name in table.filter(held)["source"].to_pylist())
+    return personal, dict(sorted(counts.items()))
+
+
 def _checked_bytes(release: Release, name: str) -> bytes:
     """One file of a release. A file or column that we do not know might hold any text."""
-    manifest = release.manifest
-    schemas = {REMOVED: REMOVED_SCHEMA, OVERLAP: OVERLAP_SCHEMA}
-    for configs, schema in ((manifest.sources, POST_SCHEMA), (manifest.subsets, SUBSET_SCHEMA)):
-        schemas |= {path: schema for config in configs for path in manifest.paths(config).values()}
+    schema = release.manifest.file_schema(name)
     data = (release.path / name).read_bytes()
-    if name in schemas and hashlib.sha256(data).hexdigest() == manifest.files[name].sha256:
+    if schema and hashlib.sha256(data).hexdigest() == release.manifest.files[name].sha256:
         found = pq.read_schema(pa.BufferReader(data))
-        if found.equals(schemas[name]) and not found.metadata:
+        if found.equals(schema) and not found.metadata:
             return data
     raise GhaibError(
         f"{release.path / name} is not a table as this ghaib builds it, so it cannot tell whose "

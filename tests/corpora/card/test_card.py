@@ -9,12 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ghaib.corpora import CorporaSettings, Release, build_release
-from ghaib.corpora.card import CardSettings, render_card
+from ghaib.corpora import CardSettings, CorporaSettings, Release, build_release
+from ghaib.corpora.card import render_card
 from ghaib.corpora.card.page import size_category
 from ghaib.corpora.hub import PublishSettings, plan_publication
 from ghaib.corpora.sources.registry import registry
-from tests.corpora import invented
 from tests.corpora.marked import MARKER, split_card, write_study
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -52,26 +51,30 @@ def counts(row):
 
 def check_counts(release):
     text, removed = card_of(release), release.removed().to_pylist()
+    titles = {name: kind.title for name, kind in release.manifest.profile().varieties.items()}
     for name in [*release.manifest.sources, *release.manifest.subsets]:
         posts = release.posts(name).drop_columns("text").to_pylist()
-        unlabelled = {True: "harmful, kind not stated", None: "unknown"}
+        unlabelled = {True: "harmful", None: "unknown"}
         expected = {
-            "Splits": Counter(post["split"] for post in posts),
-            "Labels": Counter(post["label"] or unlabelled[post["harmful"]] for post in posts),
-            "Language varieties": Counter(post["variety"] for post in posts),
+            "Splits": [post["split"].title() for post in posts],
+            "Labels": [(post["label"] or unlabelled[post["harmful"]]).title() for post in posts],
+            "Language varieties": [titles[post["variety"]] for post in posts],
         }
-        if name in release.manifest.sources:
-            reasons = Counter(row["reason"] for row in removed if row["source"] == name)
-            funnel = Counter(Raw=len(posts) + reasons.total(), Kept=len(posts), **reasons)
-            expected["From raw rows to kept rows"] = funnel
-        for heading, found in expected.items():
+        for heading, values in expected.items():
+            found = Counter(values, Rows=len(posts))
             assert counts(table_under(heading, text)[name]) == found, (heading, name)
-    made_of = defaultdict(Counter)
-    for post in release.posts("combined").select(["source", "label", "split"]).to_pylist():
-        made_of[post["source"]].update({post["label"] or "no label": 1})
-        made_of[post["source"]].update({"In test": post["split"] == "test"})
-    shown = table_under("What the combined set is made of", text)
-    assert {name: counts(row) for name, row in shown.items()} == made_of
+    for name, shown in table_under("From raw rows to kept rows", text).items():
+        if name != "Total":
+            reasons = [row["reason"] for row in removed if row["source"] == name]
+            kept = len(release.posts(name))
+            funnel = Counter(reason.replace("_", " ").capitalize() for reason in reasons)
+            assert counts(shown) == Counter(funnel, Raw=kept + len(reasons), Kept=kept)
+    for config in ("benchmark", "combined"):
+        made_of = defaultdict(Counter)
+        for post in release.posts(config).select(["source", "label", "split"]).to_pylist():
+            made_of[post["source"]].update([post["label"] or "no label", post["split"]])
+        shown = table_under(f"What `{config}` is made of", text)
+        assert {name: counts(row) for name, row in shown.items()} == made_of
 
 
 @pytest.fixture(scope="module")
@@ -81,13 +84,6 @@ def release(ghaib, tmp_path_factory):
 
 def test_the_counts_are_those_of_the_files(release):
     check_counts(release)
-
-
-def test_test_rows_that_still_match_a_training_row_are_counted(tmp_path):
-    one, two = "woh log bohat ache hain aur sab ki madad karte hain", "chai " * 3 + "barish " * 4
-    a = [(one, "normal", "test"), (one, "normal", "train"), (two, "normal", "train")]
-    b = [(f"{one} nahi", "hate", "train"), (f"{two} na", "hate", "train")]
-    assert "At least 1 of its test rows" in card_of(invented.build(tmp_path, a=a, b=b))
 
 
 def test_the_front_matter_is_what_the_hub_reads(release):
@@ -153,7 +149,7 @@ def test_titles_and_source_facts_stay_text(release, words):
         facts = dict.fromkeys(("title", "citation", "origin", "licence", "bibtex"), f"a{value}a")
         record = record.model_copy(update={"entry": record.entry.model_copy(update=facts)})
         sources = release.manifest.sources | {"open": record}
-        changes = {"sources": sources, "card": CardSettings(title=f"a{value}a")}
+        changes = {"sources": sources, "card": CardSettings(title=f"a{value}a").stored()}
         card = DatasetCard(render_card(release.path, release.manifest.model_copy(update=changes)))
         assert card.data.pretty_name == " ".join(f"a{value}a".split())
         return re.findall(r"<\w+", MARKDOWN.render(card.text))

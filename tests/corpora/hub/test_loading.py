@@ -25,7 +25,7 @@ def test_every_config_loads_with_the_cards_counts_and_features(hub, study, publi
         copies[str(folder), None] = contents(folder)
     cards = {key: split_card(files["README.md"].decode())[0] for key, files in copies.items()}
     jobs = [(*key, [c["config_name"] for c in card["configs"]]) for key, card in cards.items()]
-    assert jobs[0][2] == ["combined", "code_switched", "closed", "open"]
+    assert jobs[0][2] == ["benchmark", "combined", "code_switched", "closed", "open"]
 
     process = subprocess.run(
         [sys.executable, "-P", Path(__file__).with_name("loader.py"), json.dumps(jobs)],

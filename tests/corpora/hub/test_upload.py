@@ -85,7 +85,8 @@ def test_only_our_own_stale_files_are_removed(hub, ghaib, publish):
 @pytest.mark.parametrize(
     ("files", "code"),
     [
-        ({"README.md": b"---\nlicense: mit\n---\n", "LICENSE": b"terms"}, 0),
+        ({"README.md": b"---\nlicense: mit\n---\n", "NOTES.md": b"mine"}, 0),
+        ({"LICENSE": b"My own terms"}, 1),
         ({"README.md": b"---\nlicense: mit\n---\n# Other work\n\n---\n"}, 1),
         ({"manifest.json": b"{}"}, 1),
         ({"publication.json": b"{}"}, 1),

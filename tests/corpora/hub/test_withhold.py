@@ -44,6 +44,7 @@ def test_a_private_upload_shows_the_marker_in_every_kind_of_file(hub, publish):
     marked = {path for path, data in files.items() if MARKER in readable(data)}
     assert marked >= {
         "data/closed/train.parquet",
+        "subsets/benchmark/test.parquet",
         "subsets/combined/test.parquet",
         "subsets/code_switched/train.parquet",
         "removed.parquet",

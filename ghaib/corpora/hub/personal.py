@@ -1,0 +1,47 @@
+"""Personal details that older rules left in a release's text."""
+
+import io
+import re
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ghaib.corpora.release import TEXT_COLUMNS
+from ghaib.text import MASKS, RULES_VERSION, load_profile, without_spilled_fields
+
+CURRENT_RULES = str(RULES_VERSION)
+
+_MASK = "|".join(MASKS)
+_ARABIC_LETTER = (
+    "\N{ARABIC LETTER HAMZA}-\N{ARABIC LETTER YEH}"
+    "\N{ARABIC LETTER DOTLESS BEH}-\N{ARABIC LETTER AE}"
+)
+_MASKS = re.compile(_MASK)
+# What is left of a half-masked address or name no longer looks like one, but it touches the mask.
+# Urdu is often typed hard against a whole one.
+_REMNANT = re.compile(
+    rf"(?:{_MASK})[^\W{_ARABIC_LETTER}] | [^\W\0-\x7f{_ARABIC_LETTER}][.+-]?<(?:email|url)>"
+    r"| @[\w.-]*+<url> | <url>[\\/]",
+    re.VERBOSE,
+)
+
+
+def holds_personal_details(text: str) -> bool:
+    """Whether today's rules would have masked or removed more of a text that is already clean."""
+    if _REMNANT.search(text) or without_spilled_fields(text) != text:
+        return True
+    again = load_profile().clean(text)
+    return again != text and len(_MASKS.findall(again)) > len(_MASKS.findall(text))
+
+
+def personal_posts(table: pa.Table) -> set[str]:
+    """The `text_sha256` of each row that holds such details."""
+    found = set()
+    for column in set(TEXT_COLUMNS) & set(table.column_names):
+        rows = table.select(["text_sha256", column]).drop_null().to_pydict().values()
+        found |= {sha for sha, text in zip(*rows, strict=True) if holds_personal_details(text)}
+    return found
+
+
+def file_holds_personal_details(data: bytes) -> bool:
+    return bool(personal_posts(pq.read_table(io.BytesIO(data))))

@@ -12,6 +12,7 @@ from benchmarks.measure import GHAIB, command
 from ghaib.corpora.sources.raw_rows import read_source
 from ghaib.corpora.sources.registry import registry
 from ghaib.printing import Table, write_csv
+from ghaib.text import english_words
 
 LABELS = ("hate", "offensive", "normal")
 SIZES = (100_000, 1_000_000)
@@ -32,22 +33,24 @@ def build(work, *arguments):
 def ten_sources(raw, work):
     ours, manifest = build(work, *registry(), "--raw", raw)
     kept = sum(source["kept"]["rows"] for source in manifest["sources"].values())
-    rows = [["ghaib", ours.seconds, round(ours.megabytes), kept, 1.0]]
+    benchmark = manifest["subsets"]["benchmark"]["rows"]
+    words = work / "english.txt"
+    words.write_text("\n".join(sorted(english_words())), "utf-8")
+    sources = files("ghaib.corpora.sources") / "sources.toml"
     script = Path(__file__).with_name("peer_build.py")
-    for name, mode in {
-        "pandas, with rensa for near and cross-script copies": "near",
-        "pandas, equal keys only": "exact",
-    }.items():
-        sources = files("ghaib.corpora.sources") / "sources.toml"
-        peer = command(sys.executable, script, sources, raw, work / "peer", mode)
-        ratio = peer.seconds / ours.seconds
-        rows.append([name, peer.seconds, round(peer.megabytes), int(peer.stdout), ratio])
+    peer = command(sys.executable, script, sources, words, raw, work / "peer")
+    counts = {"ghaib": (ours, [kept, benchmark]), "pandas and rensa": (peer, peer.stdout.split())}
+    rows = [
+        [name, used.seconds, round(used.megabytes), *map(int, found), used.seconds / ours.seconds]
+        for name, (used, found) in counts.items()
+    ]
     total = sum(source["raw_rows"] for source in manifest["sources"].values())
     return Table(
         f"Building the ten sources ({total:,} raw rows)",
-        ["Program", "Seconds", "Peak MB", "Rows kept", "Time over ghaib's"],
+        ["Program", "Seconds", "Peak MB", "Rows kept", "In the benchmark", "Time over ghaib's"],
         rows,
-        "The script masks less, tags scripts only, and writes no ids, removed rows or card.",
+        "The script takes the same steps and writes the same tables, with simpler rules. It checks "
+        "no source's language and writes no card.",
     )
 
 

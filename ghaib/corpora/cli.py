@@ -173,6 +173,11 @@ def _remarks(release: "Release") -> None:
             )
         if strays := source.removed.get("unknown_label"):
             note(f"{name}: rows removed for a missing or unknown label: {strays:,}.")
+    if (groups := release.manifest.groups) and groups.left_out:
+        note(
+            f"Left out of the benchmark: {groups.left_out:,} posts that a template chains to test "
+            "posts. They are in the test split of the combined set."
+        )
     if not release.manifest.publishable:
         note("This release keeps raw text and repeats, as the paper did. It cannot be published.")
     note(f"Wrote {release.path}. Its removed.parquet has each removed row and the reason.")

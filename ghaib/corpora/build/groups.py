@@ -37,11 +37,12 @@ def find_groups(
     parts = np.full(len(groups), -1)
     parts[chained] = matcher.groups(chained.tolist())
     parts = parts[owners]
-    # A row with no place in the combined set, such as a tied one, follows a copy that has one.
+    # Rows with one key are never parted, and the one in the combined set decides for them.
     nodes = matcher.index.nodes
     by_key = np.full(len(groups), -1)
     np.maximum.at(by_key, nodes, parts)
-    parts = np.where(parts >= 0, parts, by_key[nodes])
+    by_key[nodes[combined.members]] = parts[combined.members]
+    parts = by_key[nodes]
     renamed = np.where(parts >= 0, parts + len(groups), groups)
     _, first, places = np.unique(renamed, return_index=True, return_inverse=True)
     return first[places]

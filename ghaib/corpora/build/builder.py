@@ -1,16 +1,19 @@
 """Building a release: read, match, choose the rows, and write them with their manifest and card."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 from ghaib import __version__
 from ghaib.corpora import card
 from ghaib.corpora.build.findings import examine
-from ghaib.corpora.build.rows import SourceRows, load_rows
+from ghaib.corpora.build.rows import SourceRows, prepare_rows
 from ghaib.corpora.build.tables import RowTables
 from ghaib.corpora.build.writer import ReleaseWriter, count_groups
 from ghaib.corpora.release import CARD, Manifest, Release, SourceRecord
 from ghaib.corpora.sources.locations import raw_files, require_sources
+from ghaib.corpora.sources.raw_rows import read_source
 from ghaib.corpora.sources.registry import CorporaSettings
 from ghaib.files import StrPath, write_file
 from ghaib.outputs import Inputs, check_folder, staged_folder
@@ -18,6 +21,8 @@ from ghaib.progress import Progress, silent
 from ghaib.provenance import digest, signature
 from ghaib.study import Protocol
 from ghaib.text import RULES_VERSION
+
+_WRITERS = 2
 
 
 def build_release(
@@ -47,9 +52,13 @@ def _load(settings: CorporaSettings, protocol: Protocol, progress: Progress) -> 
     sources = settings.chosen()
     profiles = {name: settings.profile_of(source) for name, source in sources.items()}
     parts = defaultdict(list)
-    for done, (name, profile) in enumerate(profiles.items()):
-        progress("Reading sources", done, len(sources))
-        parts[profile.code].append(load_rows(name, sources[name], settings.raw, profile, protocol))
+    # Files are parsed largely without Python's lock, so the next is read while one is cleaned.
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.map(read_source, sources, sources.values(), repeat(settings.raw))
+        for done, (name, found) in enumerate(zip(sources, reading, strict=True)):
+            progress("Reading sources", done, len(sources))
+            rows = prepare_rows(name, sources[name], found, profiles[name], protocol)
+            parts[profiles[name].code].append(rows)
     progress("Reading sources", len(sources), len(sources))
     return [SourceRows.join(language) for language in parts.values()]
 
@@ -62,17 +71,20 @@ def _build(
         rows.profile.code: RowTables.of(examine(rows, settings.threshold, protocol, progress))
         for rows in _load(settings, protocol, progress)
     }
-    sources, writer = settings.chosen(), ReleaseWriter(folder)
+    sources = settings.chosen()
     records: dict[str, SourceRecord] = {}
-    for name, source in sources.items():
-        progress("Writing the release", len(records), len(sources) + 1)
-        tables = languages[settings.profile_of(source).code]
-        records[name] = writer.source(name, tables, settings.raw)
-    subsets = writer.subsets(languages[profile.code])
-    writer.accounts(list(languages.values()))
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        writer = ReleaseWriter(folder, pool)
+        for name, source in sources.items():
+            progress("Writing the release", len(records), len(sources) + 1)
+            tables = languages[settings.profile_of(source).code]
+            records[name] = writer.source(name, tables, settings.raw)
+        subsets = writer.subsets(languages[profile.code])
+        writer.accounts(list(languages.values()))
+        files = writer.files()
     progress("Writing the release", len(sources) + 1, len(sources) + 1)
 
-    data = digest({name: stored.sha256 for name, stored in writer.files.items()})
+    data = digest({name: stored.sha256 for name, stored in files.items()})
     near = f"{settings.threshold:g}"
     return Manifest(
         signature=signature(
@@ -93,7 +105,7 @@ def _build(
         groups=count_groups(languages[profile.code]),
         code_switch_precision=profile.code_switch_precision(),
         overlap=[shared for tables in languages.values() for shared in tables.found.shared],
-        files=writer.files,
+        files=files,
     )
 
 

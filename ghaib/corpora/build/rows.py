@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 from ghaib.corpora.build.labels import label_rows
 from ghaib.corpora.build.votes import RowLabel, sort_key
 from ghaib.corpora.release import Split
-from ghaib.corpora.sources.raw_rows import read_source
+from ghaib.corpora.sources.raw_rows import RawRows
 from ghaib.corpora.sources.source import Source
 from ghaib.errors import GhaibError
-from ghaib.files import StrPath
 from ghaib.study import Protocol
 from ghaib.text import Profile, is_spreadsheet_error, replace_placeholders, without_spilled_fields
 
@@ -90,11 +89,10 @@ def clean_source(texts: Sequence[str], source: Source, profile: Profile) -> list
     return profile.clean_all(replace_placeholders(posts, source.placeholders))
 
 
-def load_rows(
-    name: str, source: Source, raw: StrPath, profile: Profile, protocol: Protocol = "default"
+def prepare_rows(
+    name: str, source: Source, found: RawRows, profile: Profile, protocol: Protocol
 ) -> SourceRows:
-    """Read, clean and label one source. Ids come from the clean text, so they unmask nothing."""
-    found = read_source(name, source, raw)
+    """Clean and label one source. Ids come from the clean text, so they unmask nothing."""
     profile.check_language(found.texts, f"Source {name}")
     originals = [_encodable(text) for text in found.texts] if protocol == "paper" else None
     texts, clean = found.texts, partial(clean_source, source=source, profile=profile)

@@ -37,6 +37,7 @@ class RowTables:
 
     found: BuildFindings
     columns: pa.Table
+    texts: pa.Array
 
     @classmethod
     def of(cls, found: BuildFindings) -> Self:
@@ -52,14 +53,14 @@ class RowTables:
             "language": pa.repeat(rows.profile.code, len(origins)),
             "group": pa.array(found.division.ids, pa.string()).take(found.division.group_of),
         }
-        return cls(found, pa.table(columns))
+        # Given `str`, Arrow would leave a UTF-8 copy cached in each one.
+        texts = pa.array(map(str.encode, rows.published), pa.large_string(), size=len(origins))
+        return cls(found, pa.table(columns), texts)
 
     def with_text(self, table: pa.Table) -> pa.Table:
-        # Given `str`, Arrow would leave a UTF-8 copy cached in each one.
-        published = self.found.rows.published
-        texts = [published[row].encode("utf-8") for row in table["text"].to_numpy().tolist()]
+        texts = self.texts.take(table["text"]).cast(pa.string())
         place = table.schema.get_field_index("text")
-        return table.set_column(place, "text", pa.array(texts, pa.string()))
+        return table.set_column(place, "text", texts)
 
     def posts(self, kept: Selection) -> pa.Table:
         flags = {

@@ -1,6 +1,7 @@
 """Writing a release's Parquet files, and counting what is in them."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,8 +31,15 @@ from ghaib.labels import MEANINGS
 
 @dataclass(frozen=True)
 class ReleaseWriter:
+    """Arrow compresses without Python's lock, so `pool` writes while the next table is made."""
+
     folder: Path
-    files: dict[str, StoredFile] = field(default_factory=dict)
+    pool: Executor
+    _written: dict[str, Future[StoredFile]] = field(default_factory=dict)
+
+    def files(self) -> dict[str, StoredFile]:
+        """Wait until every file is written."""
+        return {name: written.result() for name, written in self._written.items()}
 
     def source(self, name: str, tables: RowTables, raw: Path) -> SourceRecord:
         rows, sifted = tables.found.rows, tables.found.sifted[name]
@@ -71,7 +79,8 @@ class ReleaseWriter:
             OVERLAP: [tables.overlap() for tables in languages],
             GROUPS: [tables.groups() for tables in languages],
         }.items():
-            self.files[name] = write_table(pa.concat_tables(parts), self.folder / name)
+            table = pa.concat_tables(parts)
+            self._written[name] = self.pool.submit(write_table, table, self.folder / name)
 
     def _posts(self, config: str, tables: RowTables, posts: pa.Table) -> Counts:
         rows = tables.found.rows
@@ -79,7 +88,8 @@ class ReleaseWriter:
         for split, count in counts.splits.items():
             part = posts if count == counts.rows else posts.filter(pc.field("split") == split)
             name = data_path(config, split, subset=config in SUBSETS)
-            self.files[name] = write_table(part, self.folder / name, tables.with_text)
+            path = self.folder / name
+            self._written[name] = self.pool.submit(write_table, part, path, tables.with_text)
         return counts
 
 

@@ -38,13 +38,8 @@ class Exhibit:
     published: bool = False
     whole: Table | None = None
 
-    @property
-    def note(self) -> str:
-        """The table's note without the signature, which some stages put there."""
-        return self.table.note.removesuffix(self.signature).removesuffix(" Signature: ").strip()
-
     def signed(self) -> Table:
-        return replace(self.table, note=f"{self.note} Signature: {self.signature}".strip())
+        return replace(self.table, signature=self.signature, name=self.name)
 
 
 @dataclass(frozen=True)
@@ -59,20 +54,20 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Post:
+class ExamplePost:
     about: str
     text: str
     translation: str
 
 
 @dataclass(frozen=True)
-class Posts:
+class ExamplePosts:
     kind: ClassVar = "posts"
     title: str
-    posts: Sequence[Post]
+    posts: Sequence[ExamplePost]
 
 
-Block = Findings | Notice | Exhibit | Chart | Posts
+Block = Findings | Notice | Exhibit | Chart | ExamplePosts
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ghaib.console import PATH, progress_bars, study_option
+from ghaib.console import PATH, language_option, progress_bars, study_option
 
 _STUDY = Path("study.toml")
 
@@ -21,6 +21,7 @@ _STUDY = Path("study.toml")
 @click.option("--review", "reviews", type=PATH, multiple=True, help="A filled-in review sheet.")
 @click.option("--examples", type=int, help="Posts in each list; 0 for none.  [default: 10]")
 @click.option("--out", type=PATH, metavar="DIR", help="Where to write.  [default: RESULTS/report]")
+@language_option
 @study_option
 def report(
     results: Path | None,
@@ -30,6 +31,7 @@ def report(
     stats: Path | None,
     out: Path | None,
     study: Path | None,
+    language: str | None,
     **options: object,
 ) -> None:
     """Write report.html, with its tables and figures as files.
@@ -43,6 +45,7 @@ def report(
       ghaib report --audit audit.json --run results.csv --out report
     """
     from ghaib.report import ReportSettings, write_report
+    from ghaib.stats import StatsSettings
     from ghaib.study import Study
 
     if results and results.suffix == ".toml" and not study:
@@ -61,7 +64,8 @@ def report(
             release=release,
             run=run,
             stats=stats,
-            title=plan.title,
+            title=plan.document.stated().get("title"),
+            stats_settings=plan.section("stats", StatsSettings, language=language),
             progress=progress,
         )
     click.echo(page)

@@ -1,14 +1,22 @@
 """What a report is made from. A stage that has not run is None."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ghaib.audit import Audit
 from ghaib.corpora import Manifest, Release
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
-from ghaib.stats import Statistics, StatsSettings, analyse
-from ghaib.stats.source import Source, load
+from ghaib.stats import (
+    RULES,
+    LoadedResults,
+    Statistics,
+    StatsSettings,
+    analyse,
+    load_results,
+    reanalyse,
+)
+from ghaib.text import load_profile
 
 
 @dataclass(frozen=True)
@@ -16,9 +24,12 @@ class Inputs:
     audit: Audit | None = None
     manifest: Manifest | None = None
     statistics: Statistics | None = None
-    source: Source | None = None
+    source: LoadedResults | None = None
     """The rows behind `statistics`, which hold the posts."""
     notices: list[str] = field(default_factory=list)
+    language: str | None = None
+    """The code of the study's language, if anything states it."""
+    language_name: str = "Urdu"
 
     @property
     def titles(self) -> dict[str, str]:
@@ -32,6 +43,7 @@ def gather(
     release: StrPath | None = None,
     run: StrPath | None = None,
     stats: StrPath | None = None,
+    settings: StatsSettings | None = None,
 ) -> Inputs:
     """Open the given files, and take the others from the folder `results`."""
     if results is not None:
@@ -43,27 +55,39 @@ def gather(
 
     audit, release = audit or stored("audit.json"), release or stored("release", "manifest.json")
     run_path, stats_path = run or stored("run", "results.csv"), stats or stored("stats.json")
-    source = load(run_path) if run_path else None
+    source = load_results(run_path) if run_path else None
     statistics = Statistics.load(stats_path) if stats_path else None
     notices = []
     if source and not statistics:
-        statistics = analyse(source)
+        statistics = analyse(source, settings)
     elif source and statistics and statistics.results_digest != source.results.digest():
         if stats and run:
             raise GhaibError(f"{stats} was not computed from {run}. Give only one of them.", stats)
         if stats:
             source = None
         else:
-            settings = {name: getattr(statistics, name) for name in StatsSettings.model_fields}
-            statistics = analyse(source, StatsSettings(**settings))
+            statistics = reanalyse(source, statistics)
             notices.append("stats.json is of other results, so the statistics were computed again.")
+    elif source and statistics and statistics.rules < RULES and not stats:
+        statistics = reanalyse(source, statistics)
+        notices.append("stats.json follows earlier rules, so the statistics were computed again.")
     if source and statistics and statistics.complete and not source.run.complete:
         notices.append("The run is going or was killed. These statistics are from before that.")
     manifest = Release.open(release).manifest if release else None
     sampled = source.run.corpus.signature if source and source.run.corpus else None
     if manifest and sampled and sampled != manifest.signature:
         notices.append(f"The run sampled another release than the one described here: {sampled}")
-    return Inputs(Audit.load(audit) if audit else None, manifest, statistics, source, notices)
+    inputs = Inputs(Audit.load(audit) if audit else None, manifest, statistics, source, notices)
+    if statistics:
+        language = statistics.language
+        return replace(inputs, language=language.code, language_name=language.name)
+    if settings and settings.language:
+        profile = load_profile(settings.language, profiles=settings.profiles)
+    elif manifest:
+        profile = manifest.profile()
+    else:
+        return inputs
+    return replace(inputs, language=profile.code, language_name=profile.name)
 
 
 def _check_folder(folder: Path) -> None:

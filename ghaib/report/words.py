@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ghaib.stats.cells import percent
+from ghaib.stats import percent
 
 _MOST_LISTED = 6
 
@@ -28,6 +28,11 @@ def between(fractions: Iterable[float | None]) -> str:
     """Such as `2.4% to 9.9%`, or one figure where all round alike. Empty if there is none."""
     known = sorted(fraction for fraction in fractions if fraction is not None)
     return " to ".join(dict.fromkeys(map(share, known[:1] + known[-1:])))
+
+
+def in_sentence(rate: str) -> str:
+    """A rate's name after the start of a sentence. `Missed-in-Urdu` keeps its capital."""
+    return rate if "-" in rate else rate.lower()
 
 
 def variety_name(variety: str) -> str:

@@ -1,9 +1,9 @@
 """Putting the sections together, and writing the page and its files."""
 
 import base64
-import re
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import bidirectional
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -23,14 +23,11 @@ from ghaib.report.sections.literature import literature
 from ghaib.report.sections.resources import resources
 from ghaib.report.sections.significance import significance
 from ghaib.report.settings import ReportSettings
-from ghaib.stats import stats_tables, summarise_review
+from ghaib.stats import StatsSettings, stats_tables, summarise_review
 
 PAGE = "report.html"
 
 _ROWS_A_PAGE = 36
-_ARABIC_SCRIPT = re.compile(
-    "[\N{ARABIC LETTER HAMZA}-\N{ARABIC LETTER YEH BARREE WITH HAMZA ABOVE}]"
-)
 
 
 def write_report(
@@ -42,17 +39,20 @@ def write_report(
     release: StrPath | None = None,
     run: StrPath | None = None,
     stats: StrPath | None = None,
-    title: str = "Missed-in-Urdu",
+    title: str | None = None,
+    stats_settings: StatsSettings | None = None,
     progress: Progress = silent,
 ) -> Path:
     """Write report.html, tables/ and figures/ into `out`, and return the page's path.
 
     `results` is a study's results folder. `audit`, `release`, `run` (a run folder or a results
     table) and `stats` take the place of its files. `out` defaults to `report` inside `results`.
+    `stats_settings` serve a run that has no statistics yet, and name the study's language.
     """
     if results is None and not (audit or release or run or stats):
         raise GhaibError("There is nothing to report. Give a results folder, or a stage's output.")
-    inputs = gather(results, audit, release, run, stats)
+    inputs = gather(results, audit, release, run, stats, stats_settings)
+    title = title or f"Missed-in-{inputs.language_name}"
     sections = build_sections(inputs, settings or ReportSettings())
     blocks = [block for section in sections for block in section.blocks]
     charts = [block for block in blocks if isinstance(block, Chart)]
@@ -77,7 +77,7 @@ def build_sections(inputs: Inputs, settings: ReportSettings) -> list[Section]:
     reviews = [summarise_review(sheet) for sheet in settings.reviews]
     sections = [
         *([changes(_earlier(settings.previous), inputs)] if settings.previous else []),
-        literature(inputs.audit),
+        literature(inputs.audit, inputs.language),
         consistency(inputs, tables, settings.examples),
         resources(inputs, reviews, settings.examples),
         significance(inputs.statistics, tables),
@@ -114,6 +114,7 @@ def _latex(table: Table) -> str:
         replace(
             table,
             title=table.title + (" (continued)" if start else ""),
+            name=table.name and table.name + (f"-{start}" if start else ""),
             rows=table.rows[start : start + _ROWS_A_PAGE],
         )
         for start in starts
@@ -121,10 +122,11 @@ def _latex(table: Table) -> str:
     return "\n".join(render(part, "latex") for part in parts)
 
 
-def _is_urdu(text: str) -> bool:
+def _is_right_to_left(text: str) -> bool:
     """Whether a post runs right to left. Its first letter cannot tell: it may be a mask's."""
     words = [word for word in text.split() if not word.startswith("<")]
-    return 3 * sum(bool(_ARABIC_SCRIPT.search(word)) for word in words) >= max(len(words), 1)
+    leftwards = sum(any(bidirectional(c) in ("R", "AL") for c in word) for word in words)
+    return 3 * leftwards >= max(len(words), 1)
 
 
 def _page(title: str, inputs: Inputs, sections: list[Section], images: dict[str, str]) -> str:
@@ -135,7 +137,7 @@ def _page(title: str, inputs: Inputs, sections: list[Section], images: dict[str,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests["urdu"] = _is_urdu
+    environment.tests["right_to_left"] = _is_right_to_left
     return environment.get_template(PAGE).render(
         title=title,
         inputs=inputs,

@@ -1,42 +1,29 @@
 """From a table of results to all of its statistics."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from pydantic import Field
 
-from ghaib.files import StrPath
-from ghaib.provenance import signature
-from ghaib.stats import rates
-from ghaib.stats.coding import Codes, Frame
-from ghaib.stats.gold import Bootstrap, missed_by_all, score
-from ghaib.stats.inference import judge, mcnemar, proportion, stuart_maxwell, two_by_two
-from ghaib.stats.pairs import common_models, compare
-from ghaib.stats.records import (
-    Common,
-    Contrast,
-    Correction,
-    Dataset,
-    GoldScores,
-    ModelStatistics,
-    Statistics,
-    Summary,
-)
-from ghaib.stats.results import BASES, EMPTY, NORMAL, PENDING, Results
-from ghaib.stats.source import ModelFacts, Source, load
-from ghaib.study import Protocol, Settings
-
-
-class StatsSettings(Settings):
-    """The `[stats]` section of a study."""
-
-    alpha: float = Field(default=0.05, gt=0, lt=0.5)
-    correction: Correction = "bonferroni"
-    resamples: int = Field(default=10_000, ge=100, le=1_000_000)
-    min_common_share: float = Field(default=0.5, ge=0, le=1)
-    """Models are set aside until the common rows are this share of the best pair's rows."""
+from ghaib.provenance import digest, signature
+from ghaib.stats.comparison import to_comparison
+from ghaib.stats.document import RULES, Statistics
+from ghaib.stats.gold import Bootstrap, GoldScorer, missed_by_all
+from ghaib.stats.inference import proportion
+from ghaib.stats.models import model_statistics
+from ghaib.stats.notes import model_notes, row_notes, run_notes
+from ghaib.stats.pairs import compare_models
+from ghaib.stats.reading.coding import column
+from ghaib.stats.reading.results import BASES, PENDING, ResultsTable, has_verdict
+from ghaib.stats.reading.source import LoadedResults, ResultsSource, load_results
+from ghaib.stats.records import TRANSLATED, URDU, DatasetSample, PostLanguage
+from ghaib.stats.review.translations import rejected_translations
+from ghaib.stats.settings import StatsSettings
+from ghaib.stats.summary import summarise
+from ghaib.study import Protocol
 
 
 def analyse(
-    source: StrPath | Frame | Source,
+    source: ResultsSource,
     settings: StatsSettings | None = None,
     *,
     protocol: Protocol | None = None,
@@ -47,32 +34,68 @@ def analyse(
     `protocol` and `seed` default to the run's own, and for a bare table to "default" and 0.
     """
     settings = settings or StatsSettings()
-    loaded = load(source)
-    results, run = loaded.results, loaded.run
-    protocol = protocol or run.protocol
-    bootstrap = Bootstrap(settings.resamples, run.seed if seed is None else seed)
-    facts = {model.model: model for model in run.models}
-    models = [
-        _model(results, code, facts.get(name, ModelFacts(model=name)), settings.alpha, bootstrap)
-        for code, name in enumerate(results.model.names)
-    ]
-    kept = common_models(results.by_post(results.clean), settings.min_common_share)
-    common, pairs = compare(results, kept, settings.alpha, settings.correction)
-    judged, missed = missed_by_all(results, kept)
+    rejected = rejected_translations(settings.exclude)
+    loaded = load_results(source)
+    run = loaded.run
+    seed = run.seed if seed is None else seed
+    language = run.language or _stated_language(settings)
+    return _analyse(loaded, settings, protocol or run.protocol, seed, language, rejected)
+
+
+def _stated_language(settings: StatsSettings) -> PostLanguage:
+    if settings.language is None:
+        return URDU
+    from ghaib.text import load_profile
+
+    profile = load_profile(settings.language, profiles=settings.profiles)
+    return PostLanguage(profile.code, profile.name)
+
+
+def reanalyse(source: ResultsSource, earlier: Statistics) -> Statistics:
+    """The statistics of `source` under today's rules, with the settings of `earlier`."""
+    loaded = load_results(source)
+    names = ("alpha", "correction", "resamples", "min_common_share", "headline")
+    settings = StatsSettings(**{name: getattr(earlier, name) for name in names})
+    same = earlier.results_digest == loaded.results.digest()
+    protocol, seed = (
+        (earlier.protocol, earlier.seed) if same else (loaded.run.protocol, loaded.run.seed)
+    )
+    language = loaded.run.language or earlier.language
+    return _analyse(loaded, settings, protocol, seed, language, earlier.mistranslated)
+
+
+def _analyse(
+    loaded: LoadedResults,
+    settings: StatsSettings,
+    protocol: Protocol,
+    seed: int,
+    language: PostLanguage,
+    rejected: Sequence[str],
+) -> Statistics:
+    comparison = to_comparison(loaded, settings.headline, protocol, language, rejected)
+    results, headline = comparison.results, comparison.headline
+    scorer = GoldScorer(results, Bootstrap(settings.resamples, seed))
+    models = model_statistics(comparison, loaded.run, scorer, settings)
+    common, pairs = compare_models(comparison, models, settings)
+    judged, missed = missed_by_all(results)
     pending = int(((results.original == PENDING) | (results.translated == PENDING)).sum())
-    complete = run.complete and not pending
-    content = results.digest()
+    complete = loaded.run.complete and not pending
+    content = loaded.results.digest()
     return Statistics(
         signature=signature(
             results=content,
+            rules=RULES,
             protocol=protocol,
+            language=None if language == URDU else language.code,
+            headline=None if headline == TRANSLATED else headline,
+            excluded=digest(rejected, 8) if rejected else None,
             correction=settings.correction,
             alpha=settings.alpha,
             common=settings.min_common_share,
             resamples=settings.resamples,
-            seed=bootstrap.seed,
+            seed=seed,
         ),
-        run_signature=run.signature,
+        run_signature=loaded.run.signature,
         results_digest=content,
         posts_digest=results.posts_digest(),
         min_common_share=settings.min_common_share,
@@ -80,98 +103,42 @@ def analyse(
         alpha=settings.alpha,
         correction=settings.correction,
         resamples=settings.resamples,
-        seed=bootstrap.seed,
+        seed=seed,
         complete=complete,
-        notes=results.notes + _notes(models, common, complete, pending),
+        notes=[
+            *loaded.run.notes,
+            *results.notes,
+            *run_notes(complete, pending, headline),
+            *row_notes(models, len(rejected)),
+            *model_notes(models, common),
+        ],
         models=models,
-        summary=Summary(
-            overall=rates.spreads([model.rates for model in models]),
-            by_dataset=rates.spreads_by([model.by_dataset for model in models]),
-            by_variety=rates.spreads_by([model.by_variety for model in models]),
-        ),
+        summary=summarise(models),
         common=common,
         pairs=pairs,
         datasets=_datasets(results),
         missed_by_all=proportion(
             int(missed.sum()), int(judged.sum()), "no direct gold Hate post has every model's label"
         ),
+        rules=RULES,
+        language=language,
+        headline=headline,
+        mistranslated=list(rejected),
     )
 
 
-def _model(
-    results: Results, code: int, facts: ModelFacts, alpha: float, bootstrap: Bootstrap
-) -> ModelStatistics:
-    original, translated, repeat = results.original, results.translated, results.repeat
-    own = np.flatnonzero(results.model.codes == code)
-    rows, control = own[~results.control[own]], own[results.control[own]]
-    clean = rows[(original[rows] <= NORMAL) & (translated[rows] <= NORMAL)]
-    repeated, thrice = rows[repeat[rows] != EMPTY], clean[repeat[clean] <= NORMAL]
-    counts = rates.cross(original[rows], translated[rows])
-    headline = rates.rates(counts)
-    against_noise = two_by_two(
-        original[thrice] != translated[thrice], original[thrice] != repeat[thrice]
-    )
-    no_repeats = "no post was classified twice"
-    return ModelStatistics(
-        model=facts.model,
-        tier=facts.tier,
-        released=facts.released,
-        n=headline.n,
-        instability=headline.instability.value,
-        missed_in_urdu=headline.missed_in_urdu.value,
-        rates=headline,
-        flow=rates.flow(counts).tolist(),
-        stuart_maxwell=judge(stuart_maxwell(rates.flow(counts)), alpha),
-        missed_against_lost=judge(mcnemar(*rates.harm(counts)), alpha),
-        exclusions=rates.exclusions(counts, len(control)),
-        by_dataset=rates.rates_by(results.dataset, rows, original, translated),
-        by_variety=rates.rates_by(results.variety, rows, original, translated),
-        control=rates.rates(rates.cross(original[control], translated[control]), "no control rows"),
-        control_by_dataset=rates.rates_by(results.dataset, control, original, translated),
-        noise_floor=rates.rates(rates.cross(original[repeated], repeat[repeated]), no_repeats),
-        instability_against_noise=judge(mcnemar(*against_noise, no_repeats), alpha),
-        conditions=_contrasts(results, rows),
-        gold=_gold(results, clean, control, bootstrap),
-    )
-
-
-def _contrasts(results: Results, rows: Codes) -> list[Contrast]:
-    """Both ways, since a condition may stand in for the post as written or for its translation."""
-    contrasts = []
-    for name, answers in results.conditions.items():
-        asked = rows[answers[rows] != EMPTY]
-        before = rates.cross(results.original[asked], answers[asked])
-        after = rates.cross(answers[asked], results.translated[asked])
-        contrasts += [
-            Contrast("original", name, rates.rates(before, "not run")),
-            Contrast(name, "translated", rates.rates(after, "not run")),
-        ]
-    return contrasts
-
-
-def _gold(results: Results, clean: Codes, control: Codes, bootstrap: Bootstrap) -> list[GoldScores]:
-    conditions = {"original": results.original, "translated": results.translated}
-    scores = [
-        score(results, name, answers, clean, bootstrap)
-        for name, answers in (conditions | results.conditions).items()
-    ]
-    if len(control):
-        scores.append(score(results, "control", results.original, control, bootstrap))
-    return scores
-
-
-def _datasets(results: Results) -> list[Dataset]:
-    texts = results.table.get("text")
+def _datasets(results: ResultsTable) -> list[DatasetSample]:
+    texts = column(results.table, "text") if "text" in results.table else None
     codes, size = results.dataset.codes, len(results.dataset.names)
-    labelled = (results.original <= NORMAL) & (results.translated <= NORMAL)
+    labelled = has_verdict(results.original) & has_verdict(results.translated)
     rows, clean = np.bincount(codes, minlength=size), np.bincount(codes[labelled], minlength=size)
     datasets = []
     for code, name in enumerate(results.dataset.names):
         posts = results.first_rows[codes[results.first_rows] == code]
         bases = np.bincount(results.basis[posts], minlength=len(BASES)).tolist()
-        unique = {texts[row] for row in posts.tolist()} - {""} if texts else ()
+        unique = {texts.names[text] for text in texts.codes[posts].tolist()} - {""} if texts else ()
         datasets.append(
-            Dataset(
+            DatasetSample(
                 dataset=name,
                 control=bool(results.control[posts].all()),
                 posts=len(posts),
@@ -182,30 +149,3 @@ def _datasets(results: Results) -> list[Dataset]:
             )
         )
     return datasets
-
-
-def _notes(
-    models: list[ModelStatistics], common: Common, complete: bool, pending: int
-) -> list[str]:
-    notes = []
-    if not complete:
-        waiting = f": {pending:,} rows wait for a call" if pending else ""
-        notes.append(f"The run is not complete{waiting}. These figures will change.")
-    if not any(model.exclusions.rows > model.exclusions.control for model in models):
-        return [*notes, "Every row belongs to the control, so there are no headline rates."]
-    for model in models:
-        if not model.n:
-            notes.append(f"{model.model} has no clean rows, so it has no rates and no tests.")
-        elif model.model in common.set_aside:
-            notes.append(
-                f"{model.model} ({model.n:,} clean rows) shares too few with the other models. "
-                f"They are compared on their {common.n:,} common rows without it, and each of its "
-                "pairs on the rows that are clean for those two. It still counts in the medians."
-            )
-    most = max((model.n for model in models if model.model not in common.set_aside), default=0)
-    if 2 * common.n < most:
-        notes.append(
-            f"The models are compared on only {common.n:,} common rows, though one has {most:,} "
-            "clean rows."
-        )
-    return notes

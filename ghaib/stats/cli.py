@@ -5,13 +5,28 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ghaib.console import PATH, Format, format_option, note, protocol_option, show, study_option
+from ghaib.console import (
+    PATH,
+    Format,
+    format_option,
+    language_option,
+    note,
+    protocol_option,
+    show,
+    study_option,
+)
 
 if TYPE_CHECKING:
-    from ghaib.stats.records import Metric
+    from ghaib.stats import Metric, Statistics
     from ghaib.study import Protocol
 
 _SOURCE = click.argument("source", metavar="RUN_OR_RESULTS", type=PATH)
+_HEADLINE = click.option(
+    "--headline",
+    metavar="CONDITION",
+    help="The condition to compare with the post as written, such as fixed_translator.  "
+    "[default: translated]",
+)
 
 
 class _AnalyseByDefault(click.Group):
@@ -44,17 +59,26 @@ def stats() -> None:
 @stats.command()
 @_SOURCE
 @format_option
-@click.option("--table", "names", metavar="NAME", multiple=True, help="Print only this table.")
+@click.option("--table", "names", metavar="NAME", multiple=True, help="Print this table, or `all`.")
 @click.option("--out", type=PATH, metavar="STATS.json", help="Also save everything as JSON.")
+@_HEADLINE
+@click.option(
+    "--exclude",
+    type=PATH,
+    metavar="SHEET",
+    multiple=True,
+    help="Leave out the rows whose translation this review sheet calls wrong.",
+)
 @click.option(
     "--correction",
     type=click.Choice(["bonferroni", "holm"], case_sensitive=False),
-    help="The correction over pairs of models.  [default: bonferroni]",
+    help="The correction over models, and over their pairs.  [default: bonferroni]",
 )
 @click.option("--alpha", type=share, help="The significance level.  [default: 0.05]")
 @click.option("--resamples", type=int, help="For the intervals of F1.  [default: 10000]")
 @click.option("--seed", type=int, help="The seed of the resamples.  [default: the run's, or 0]")
 @protocol_option
+@language_option
 @study_option
 def analyse(
     source: Path,
@@ -66,7 +90,7 @@ def analyse(
     study: Path | None,
     **options: object,
 ) -> None:
-    """Print the statistics of a run folder or a results table.
+    """Print the finding and the main tables of a run folder or a results table.
 
     A table has the columns model, dataset, id, gold, original and translated.
 
@@ -74,61 +98,88 @@ def analyse(
     Example:
       ghaib stats results.csv --table pairs_instability --format latex
     """
-    from dataclasses import replace
-
     from ghaib import stats as api
-    from ghaib.errors import GhaibError, unknown
+    from ghaib.stats.reading.source import source_files
     from ghaib.study import Study
 
-    if out and out.is_file():
-        try:
-            api.Statistics.load(out)
-        except GhaibError:
-            raise GhaibError(
-                f"{out} exists, and is not a statistics file. Give another name."
-            ) from None
     plan = Study.load(study)
+    settings = plan.section("stats", api.StatsSettings, **options)
+    if out:
+        api.check_statistics_file(out, [*source_files(source), study, *settings.exclude])
     statistics = api.analyse(
         source,
-        plan.section("stats", api.StatsSettings, **options),
+        settings,
         protocol=protocol or (plan.protocol if study else None),
         seed=plan.seed if study and seed is None else seed,
     )
-    tables = api.stats_tables(statistics)
-    for name in names:
-        if name not in tables:
-            raise unknown("table for these results", name, tables)
     if out:
         statistics.save(out)
-    chosen = [tables[name] for name in names or tables]
-    if style == "table":
-        signed = f" Signature: {statistics.full_signature}"
-        chosen[:-1] = [
-            replace(table, note=table.note.removesuffix(signed)) for table in chosen[:-1]
-        ]
-    show(style, statistics.to_dict(), chosen)
+    _print(statistics, style, names)
     for message in statistics.notes:
         note(message)
+
+
+def _print(statistics: "Statistics", style: Format, names: tuple[str, ...]) -> None:
+    """The terminal gets the short answer. The other formats go into documents, and get it all."""
+    import shutil
+    from dataclasses import replace
+    from textwrap import fill
+
+    from ghaib.errors import unknown
+    from ghaib.stats import stats_tables, verdict
+    from ghaib.stats.tables.index import main_tables
+
+    tables = stats_tables(statistics)
+    for name in names:
+        if name not in (*tables, "all"):
+            raise unknown("table for these results", name, tables)
+    brief = style == "table" and not names
+    wanted = main_tables(statistics, tables) if brief else [*names] or ["all"]
+    chosen = [tables[name] for name in (tables if "all" in wanted else wanted)]
+    if style == "table":
+        chosen[:-1] = [replace(table, signature="") for table in chosen[:-1]]
+    width = min(shutil.get_terminal_size((100, 24)).columns, 100)
+    if brief:
+        finding = verdict(statistics)
+        for part in filter(None, (finding.figures, finding.conclusion)):
+            click.echo(fill(part, width, break_on_hyphens=False))
+        click.echo()
+    show(style, statistics.to_dict(), chosen)
+    if brief:
+        others = ", ".join(name for name in tables if name not in wanted)
+        click.echo("\n" + fill(f"More tables, with --table NAME or --table all: {others}.", width))
 
 
 @stats.command("review-sheet")
 @_SOURCE
 @click.option("--out", type=PATH, metavar="SHEET.csv", required=True, help="A new file.")
+@click.option("--translations", is_flag=True, help="Export translations, for a bilingual reader.")
+@click.option("--size", type=int, default=200, show_default=True, help="Translations to sample.")
+@_HEADLINE
 @study_option
-def review_sheet(source: Path, out: Path, study: Path | None) -> None:
-    """Export the posts that are gold Hate but Normal for every model.
+def review_sheet(
+    source: Path, out: Path, translations: bool, size: int, headline: str | None, study: Path | None
+) -> None:
+    """Export the posts that are gold Hate but Normal for every model, or translations.
 
     \b
     Example:
       ghaib stats review-sheet results/run --out review.csv
+      ghaib stats review-sheet results/run --translations --out translations.csv
     """
-    from ghaib.stats import StatsSettings, write_review_sheet
+    from ghaib.stats import StatsSettings, write_review_sheet, write_translation_sheet
     from ghaib.study import Study
 
-    posts = write_review_sheet(source, out, Study.load(study).section("stats", StatsSettings))
+    settings = Study.load(study).section("stats", StatsSettings, headline=headline)
+    if translations:
+        rows = write_translation_sheet(source, out, settings, size=size)
+        what, verdicts = "translations", "right, wrong"
+    else:
+        rows = write_review_sheet(source, out)
+        what, verdicts = "posts", "hate, offensive, normal"
     note(
-        f"Wrote {out} (posts: {posts:,}). Fill in `verdict` with hate, offensive, normal or "
-        f"unsure, then run: ghaib stats review-summary {out}"
+        f"Wrote {out} ({what}: {rows:,}). Fill in `verdict` with {verdicts} or unsure, then run: "
+        f"ghaib stats review-summary {out}"
     )
 
 
@@ -144,15 +195,19 @@ def review_summary(sheets: tuple[Path, ...], style: Format) -> None:
     """
     from dataclasses import asdict
 
-    from ghaib.stats.review import review_table, summarise_review
+    from ghaib.stats import review_tables, summarise_review
 
     reviews = [summarise_review(sheet) for sheet in sheets]
-    show(style, {"sheets": list(map(asdict, reviews))}, [review_table(reviews)])
+    show(style, {"sheets": list(map(asdict, reviews))}, review_tables(reviews))
 
 
 @stats.command("sample-size")
 @click.option("--difference", type=share, required=True, help="To detect, such as 0.02 or 2%.")
-@click.option("--discordant", type=share, help="The share of posts where the two models differ.")
+@click.option(
+    "--discordant",
+    type=share,
+    help="The share of posts where the two models differ.  [default: 20%]",
+)
 @click.option("--pilot", type=PATH, metavar="RUN_OR_RESULTS", help="Take that share from results.")
 @click.option(
     "--metric",
@@ -181,7 +236,7 @@ def sample_size(
 ) -> None:
     """Find the posts needed to detect a difference between two models.
 
-    Give --discordant or --pilot. For rates p and q, the discordant share is at most p + q.
+    For rates p and q, the discordant share is at most p + q.
 
     \b
     Example:
@@ -199,12 +254,9 @@ def sample_size(
         observed = observed_discordance(statistics, metric)
         if not observed:
             raise GhaibError(f"No two models in {pilot} differ on a post. Give --discordant.")
-        discordant, models = max(observed, difference), models or len(statistics.models)
-    elif pilot or discordant is None:
-        raise click.UsageError(
-            "Give one of --discordant and --pilot. For two rates p and q, p + q is a safe "
-            "discordant share."
-        )
+        discordant, models = max(observed, difference), models or len(statistics.counted_models)
+    elif pilot:
+        raise click.UsageError("Give only one of --discordant and --pilot.")
     size = api.sample_size(
         difference, discordant, power=power, alpha=alpha, comparisons=comb(models or 2, 2)
     )

@@ -1,15 +1,33 @@
 """Scores against the datasets' own labels, each on the rows whose labels can support it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ghaib.stats.coding import Codes, Flags
+from ghaib.labels import VERDICTS
+from ghaib.stats.estimates import Estimate
 from ghaib.stats.inference import proportion
-from ghaib.stats.rates import Counts, cross, flow
-from ghaib.stats.records import Estimate, GoldScores
-from ghaib.stats.results import BINARY, DIRECT, HATE, NORMAL, PARTIAL, UNKNOWN, YES, Results
+from ghaib.stats.rates import Counts, tally
+from ghaib.stats.reading.coding import NO, YES, CodedColumn, Codes, Flags
+from ghaib.stats.reading.results import (
+    BINARY,
+    DIRECT,
+    HARMFUL,
+    HATE,
+    NORMAL,
+    PARTIAL,
+    ResultsTable,
+    has_verdict,
+    is_flagged,
+)
+from ghaib.stats.records import GoldScores
+
+GROUP_RESAMPLES = 1000
+"""The most for one dataset or variety, of which a table can have hundreds."""
+
+IS_NORMAL, IS_HARMFUL, POSITIVE_ONLY, UNSCORED = range(4)
+_SHAPE = len(VERDICTS), UNSCORED + 1, len(VERDICTS)
 
 
 @dataclass(frozen=True)
@@ -17,59 +35,100 @@ class Bootstrap:
     resamples: int
     seed: int
 
-    def macro_f1(self, confusion: Counts, if_empty: str) -> Estimate:
-        """Macro-F1 with a percentile interval.
+    @property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed % 2**64)
 
-        Resampling rows changes only the counts in the confusion matrix, so drawing those counts
-        from a multinomial is the same bootstrap, at a cost that does not grow with the rows.
+    def resample(self, counts: Counts) -> Counts:
+        """The table of counts for each resample of its rows.
+
+        Resampling rows changes only the counts, so drawing those from a multinomial is the same
+        bootstrap, at a cost that does not grow with the rows.
         """
-        n = int(confusion.sum())
-        if not n:
+        n = int(counts.sum())
+        drawn = self.random.multinomial(n, counts.ravel() / n, self.resamples)
+        return drawn.reshape(-1, *counts.shape)
+
+    def macro_f1(self, confusion: Counts, if_empty: str) -> Estimate:
+        if not confusion.any():
             return Estimate(0, undefined=if_empty)
-        random = np.random.default_rng(self.seed % 2**64)
-        drawn = random.multinomial(n, confusion.ravel() / n, self.resamples)
-        low, high = np.quantile(_macro_f1(drawn.reshape(-1, *confusion.shape)), [0.025, 0.975])
-        return Estimate(n, None, float(_macro_f1(confusion[None])[0]), float(low), float(high))
+        value = macro_f1(confusion[None])[0]
+        return with_percentiles(int(confusion.sum()), value, macro_f1(self.resample(confusion)))
 
 
-def _macro_f1(confusions: Counts) -> NDArray[np.float64]:
+def with_percentiles(n: int, value: float, resampled: NDArray[np.float64]) -> Estimate:
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    return Estimate(n, None, float(value), float(low), float(high))
+
+
+def macro_f1(confusions: Counts) -> NDArray[np.float64]:
     """The mean F1 of the classes that occur in gold or in the answers, for each matrix."""
-    sizes = np.einsum("rij->ri", confusions) + np.einsum("rij->rj", confusions)
-    scores = 2 * np.einsum("rii->ri", confusions) / np.maximum(sizes, 1)
-    return np.asarray(scores.sum(axis=1) / np.count_nonzero(sizes, axis=1))
+    sizes = np.einsum("rij->ir", confusions) + np.einsum("rij->jr", confusions)
+    scores = 2 * np.einsum("rii->ir", confusions) / np.maximum(sizes, 1)
+    return np.asarray(sum(scores) / sum(sizes > 0))
 
 
-def score(
-    results: Results, condition: str, answers: Codes, rows: Codes, bootstrap: Bootstrap
-) -> GoldScores:
-    rows = rows[answers[rows] <= NORMAL]
-    answer, basis, harmful = answers[rows], results.basis[rows], results.harmful[rows]
-    flagged = answer < NORMAL
-    direct = basis == DIRECT
-    three = flow(cross(results.gold[rows][direct], answer[direct]))
-    either = (basis <= BINARY) & (harmful != UNKNOWN)
-    two = np.bincount(2 * harmful[either] + flagged[either], minlength=4).reshape(2, 2)
-    positive = (basis <= PARTIAL) & (harmful == YES)
-    no_three, no_two = "no rows with direct gold", "no rows with direct or binary gold"
+class GoldScorer:
+    """Scores any answers to a table's posts."""
+
+    def __init__(self, results: ResultsTable, bootstrap: Bootstrap) -> None:
+        basis, harmful = results.basis, results.harmful
+        self.bootstrap = bootstrap
+        self.label = np.where((basis == DIRECT) & (results.gold <= NORMAL), results.gold, HARMFUL)
+        """The three-way gold label, and `HARMFUL` where there is none."""
+        self.truth = np.full(len(basis), UNSCORED, np.int8)
+        self.truth[(basis <= BINARY) & (harmful == NO)] = IS_NORMAL
+        self.truth[(basis <= BINARY) & (harmful == YES)] = IS_HARMFUL
+        self.truth[(basis == PARTIAL) & (harmful == YES)] = POSITIVE_ONLY
+        self.positive: Flags = (self.truth == IS_HARMFUL) | (self.truth == POSITIVE_ONLY)
+
+    def score(self, condition: str, answers: Codes, rows: Codes, two_way: bool) -> GoldScores:
+        rows = rows[has_verdict(answers[rows])]
+        counts = tally(self.label[rows], self.truth[rows], answers[rows], shape=_SHAPE)
+        return _scores(condition, counts, two_way, self.bootstrap)
+
+    def score_by(
+        self, group: CodedColumn | None, condition: str, answers: Codes, rows: Codes, two_way: bool
+    ) -> dict[str, GoldScores]:
+        """The scores in each group that has gold for any of `rows`."""
+        if group is None:
+            return {}
+        rows = rows[has_verdict(answers[rows]) & (self.truth[rows] != UNSCORED)]
+        columns = group.codes[rows], self.label[rows], self.truth[rows], answers[rows]
+        tables = tally(*columns, shape=(len(group.names), *_SHAPE))
+        fewer = replace(self.bootstrap, resamples=min(self.bootstrap.resamples, GROUP_RESAMPLES))
+        return {
+            name: _scores(condition, counts, two_way, fewer)
+            for name, counts in zip(group.names, tables, strict=True)
+            if counts.any()
+        }
+
+
+def _scores(condition: str, counts: Counts, two_way: bool, bootstrap: Bootstrap) -> GoldScores:
+    """`counts` is by gold label, truth and answer."""
+    three = counts.sum(axis=1)[:HARMFUL, :HARMFUL] * (not two_way)
+    answers = counts.sum(axis=0)
+    passed = answers[:, NORMAL]
+    flags = np.stack([passed, answers.sum(axis=1) - passed], axis=1)
+    two, positives = flags[:POSITIVE_ONLY], flags[IS_HARMFUL] + flags[POSITIVE_ONLY]
+    no_three = "a two-way system" if two_way else "no rows with direct gold"
+    no_two = "no rows with direct or binary gold"
     return GoldScores(
         condition=condition,
         accuracy=proportion(int(three.trace()), int(three.sum()), no_three),
         macro_f1=bootstrap.macro_f1(three, no_three),
         binary_accuracy=proportion(int(two.trace()), int(two.sum()), no_two),
         binary_macro_f1=bootstrap.macro_f1(two, no_two),
-        harmful_recall=proportion(
-            int(flagged[positive].sum()), int(positive.sum()), "no gold harmful rows"
+        harmful_recall=proportion(int(positives[1]), int(positives.sum()), "no gold harmful rows"),
+        false_alarms=proportion(
+            int(two[IS_NORMAL, 1]), int(two[IS_NORMAL].sum()), "no gold normal rows"
         ),
     )
 
 
-def missed_by_all(results: Results, kept: list[int]) -> tuple[Flags, Flags]:
-    """Of direct gold Hate posts, those that all `kept` models labelled, and those all call Normal.
-
-    A model that was set aside cannot empty the list by not answering, but its flags count.
-    """
+def missed_by_all(results: ResultsTable) -> tuple[Flags, Flags]:
+    """Of direct gold Hate posts, those that every model labelled, and those all call Normal."""
     hate = (results.gold == HATE) & (results.basis == DIRECT) & ~results.control
-    labelled = results.by_post(hate & (results.original <= NORMAL))
-    judged = labelled[kept].all(axis=0) & labelled.any(axis=0)
-    flagged = results.by_post(results.original < NORMAL).any(axis=0)
+    judged = results.by_post(hate & has_verdict(results.original)).all(axis=0)
+    flagged = results.by_post(is_flagged(results.original)).any(axis=0)
     return np.asarray(judged), np.asarray(judged & ~flagged)

@@ -1,24 +1,24 @@
 """Intervals and tests on counts.
 
-With three labels no test has more than two degrees of freedom, so each p has a closed form, and
-the command need not wait for SciPy to load. The tests compare them with SciPy and statsmodels.
+The distributions come from scipy.special, since scipy.stats takes three times as long to import.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import NormalDist
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import bdtr, chdtrc, ndtri
 
-from ghaib.stats.records import Correction, Estimate, PairedTest, Test
+from ghaib.stats.estimates import Estimate, PairedTest, SignificanceTest
+from ghaib.stats.records import Correction
 
 EXACT_UNDER = 25
-_Z = NormalDist().inv_cdf(0.975)
+_Z = float(ndtri(0.975))
 
-T = TypeVar("T", bound=Test)
+T = TypeVar("T", bound=SignificanceTest)
 
 
 def proportion(count: int, n: int, if_empty: str = "no clean rows") -> Estimate:
@@ -34,9 +34,13 @@ def _wilson(count: int, n: int) -> tuple[float, float]:
     return centre - half if count else 0.0, centre + half if count < n else 1.0
 
 
-def paired_difference(both: int, first: int, second: int, neither: int) -> Estimate:
+def paired_difference(
+    both: int, first: int, second: int, neither: int, if_empty: str = "no clean rows"
+) -> Estimate:
     """The first rate minus the second, with Newcombe's score interval for paired data."""
     n = both + first + second + neither
+    if not n:
+        return Estimate(0, undefined=if_empty)
     one, two = both + first, both + second
     margins = one * (n - one) * two * (n - two)
     cross = both * neither - first * second
@@ -58,50 +62,47 @@ def mcnemar(
 ) -> PairedTest:
     """Whether two paired rates differ: continuity-corrected, or exact for few discordant pairs."""
     discordant = first + second
-    if not both + discordant + neither:
-        empty = Estimate(0, undefined=if_empty)
-        return PairedTest(
-            "McNemar", undefined=if_empty, only_first=0, only_second=0, difference=empty
-        )
-    difference = paired_difference(both, first, second, neither)
-    test = PairedTest("McNemar", only_first=first, only_second=second, difference=difference)
+    difference = paired_difference(both, first, second, neither, if_empty)
+    test = PairedTest(
+        "McNemar", n=difference.n, only_first=first, only_second=second, difference=difference
+    )
+    if not difference.n:
+        return replace(test, undefined=if_empty)
     if discordant < EXACT_UNDER:
-        tail = sum(math.comb(discordant, k) for k in range(min(first, second) + 1))
-        return replace(test, test="McNemar, exact", p=min(1.0, 2 * tail / 2**discordant))
+        tail = float(bdtr(min(first, second), discordant, 0.5))
+        return replace(test, test="McNemar, exact", p=min(1.0, 2 * tail))
     statistic = max(abs(first - second) - 1, 0) ** 2 / discordant
-    return replace(test, statistic=statistic, df=1, p=_chi_square_tail(statistic, 1))
+    return replace(test, statistic=statistic, df=1, p=float(chdtrc(1, statistic)))
 
 
-def association(both: int, first: int, second: int, neither: int) -> Test:
+def association(both: int, first: int, second: int, neither: int) -> SignificanceTest:
     """Whether two models miss the same posts: a 2x2 chi-square with Yates's correction."""
     name = "chi-square test of association"
     n = both + first + second + neither
     margins = (both + first) * (second + neither) * (both + second) * (first + neither)
     if not margins:
-        return Test(name, undefined="a model misses no post, or all" if n else "no clean rows")
+        return SignificanceTest(
+            name, undefined="a model misses no post, or all" if n else "no clean rows", n=n
+        )
     statistic = n * max(abs(both * neither - first * second) - n / 2, 0) ** 2 / margins
-    return Test(name, statistic, 1, _chi_square_tail(statistic, 1))
+    return SignificanceTest(name, statistic, 1, float(chdtrc(1, statistic)), n=n)
 
 
-def stuart_maxwell(flow: NDArray[np.int64]) -> Test:
-    """Whether a 3x3 table's margins differ.
+def stuart_maxwell(flow: NDArray[np.int64]) -> SignificanceTest:
+    """Whether a 3x3 or 2x2 table's margins differ.
 
     A label that no post enters or leaves makes the covariance singular. The generalised inverse,
     with the rank as degrees of freedom, then equals the test on the other labels.
     """
-    name = "Stuart-Maxwell"
+    name, n = "Stuart-Maxwell", int(flow.sum())
     moves = flow + flow.T - 2 * np.diag(np.diag(flow))
     df = min(int(np.count_nonzero(moves)) // 2, 2)
     if not df:
-        return Test(name, undefined="no label changed" if flow.any() else "no clean rows")
+        return SignificanceTest(name, undefined="no label changed" if n else "no clean rows", n=n)
     shift = flow.sum(axis=1) - flow.sum(axis=0)
     covariance = np.diag(moves.sum(axis=1)) - moves
     statistic = max(float(shift @ np.linalg.pinv(covariance, rcond=1e-12) @ shift), 0.0)
-    return Test(name, statistic, df, _chi_square_tail(statistic, df))
-
-
-def _chi_square_tail(statistic: float, df: int) -> float:
-    return math.erfc(math.sqrt(statistic / 2)) if df == 1 else math.exp(-statistic / 2)
+    return SignificanceTest(name, statistic, df, float(chdtrc(df, statistic)), n=n)
 
 
 def adjust(tests: Sequence[T], alpha: float, correction: Correction = "bonferroni") -> list[T]:
@@ -113,6 +114,15 @@ def adjust(tests: Sequence[T], alpha: float, correction: Correction = "bonferron
         adjusted = max(adjusted, min(1.0, factor * p))
         judged[i] = replace(tests[i], p_adjusted=adjusted, significant=adjusted <= alpha)
     return judged
+
+
+def adjust_counted(
+    tests: Sequence[T], counted: Sequence[bool], alpha: float, correction: Correction
+) -> list[T]:
+    """Judge the `counted` tests as if the others were not there, and the others among all."""
+    kept = [test for test, counts in zip(tests, counted, strict=True) if counts]
+    apart, together = iter(adjust(kept, alpha, correction)), adjust(tests, alpha, correction)
+    return [next(apart) if counts else test for test, counts in zip(together, counted, strict=True)]
 
 
 def judge(test: T, alpha: float) -> T:

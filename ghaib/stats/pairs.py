@@ -1,14 +1,17 @@
 """Comparisons between models, on the same posts."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
-from ghaib.stats.coding import Flags
-from ghaib.stats.inference import adjust, association, mcnemar, two_by_two
+from ghaib.stats.comparison import Comparison
+from ghaib.stats.inference import adjust_counted, association, mcnemar, two_by_two
 from ghaib.stats.rates import is_missed
-from ghaib.stats.records import Common, Correction, Pair
-from ghaib.stats.results import Results
+from ghaib.stats.reading.coding import Flags
+from ghaib.stats.reading.results import is_flagged
+from ghaib.stats.records import CommonRows, ModelPair, ModelStatistics
+from ghaib.stats.settings import StatsSettings
 
 
 def common_models(clean: Flags, min_share: float) -> list[int]:
@@ -26,35 +29,46 @@ def common_models(clean: Flags, min_share: float) -> list[int]:
     return kept
 
 
-def compare(
-    results: Results, kept: list[int], alpha: float, correction: Correction
-) -> tuple[Common, list[Pair]]:
-    """Test every pair: `kept` models on the posts that all of them share, others on their own."""
-    names = results.model.names
-    clean = results.by_post(results.clean)
-    changed = results.by_post(results.original != results.translated)
-    missed = results.by_post(is_missed(results.original, results.translated))
+def compare_models(
+    comparison: Comparison, models: Sequence[ModelStatistics], settings: StatsSettings
+) -> tuple[CommonRows, list[ModelPair]]:
+    """Test every pair on the common rows, or on its own where one of the two is set aside."""
+    results = comparison.results
+    original, translated = results.original, results.translated
+    counted = np.array([model.counted for model in models])
+    clean = results.by_post(comparison.clean)
+    changed = results.by_post(original != translated)
+    flipped = results.by_post(is_flagged(original) != is_flagged(translated))
+    missed = results.by_post(is_missed(original, translated))
+    kept = common_models(clean & counted[:, None], settings.min_common_share)
     common = clean[kept].all(axis=0) & bool(kept)
-    pairs = list(combinations(range(len(names)), 2))
+
+    compared = [i for i, model in enumerate(models) if not model.as_written_only]
+    pairs = list(combinations(compared, 2))
+    two_way = [models[a].two_way or models[b].two_way for a, b in pairs]
     changes, misses = [], []
-    for a, b in pairs:
+    for (a, b), lumped in zip(pairs, two_way, strict=True):
         posts = common if a in kept and b in kept else clean[a] & clean[b]
-        changes.append(two_by_two(changed[a][posts], changed[b][posts]))
+        unstable = flipped if lumped else changed
+        changes.append(two_by_two(unstable[a][posts], unstable[b][posts]))
         misses.append(two_by_two(missed[a][posts], missed[b][posts]))
+
+    family = [counted[a] and counted[b] for a, b in pairs], settings.alpha, settings.correction
     why = "no post is clean for both models"
-    instability = adjust([mcnemar(*table, why) for table in changes], alpha, correction)
-    missed_in_urdu = adjust([mcnemar(*table, why) for table in misses], alpha, correction)
-    associations = adjust([association(*table) for table in misses], alpha, correction)
-    set_aside = [name for i, name in enumerate(names) if i not in kept]
-    return Common(int(common.sum()), set_aside), [
-        Pair(
-            a=names[a],
-            b=names[b],
+    instability = adjust_counted([mcnemar(*table, why) for table in changes], *family)
+    missed_in_urdu = adjust_counted([mcnemar(*table, why) for table in misses], *family)
+    associations = adjust_counted([association(*table) for table in misses], *family)
+    set_aside = [models[i].model for i in compared if i not in kept]
+    return CommonRows(int(common.sum()), set_aside), [
+        ModelPair(
+            a=models[a].model,
+            b=models[b].model,
             n=sum(changes[i]),
             rows="common" if a in kept and b in kept else "own",
             instability=instability[i],
             missed_in_urdu=missed_in_urdu[i],
             association=associations[i],
+            two_way=two_way[i],
         )
         for i, (a, b) in enumerate(pairs)
     ]

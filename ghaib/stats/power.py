@@ -2,11 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
+
+from scipy.special import ndtri
 
 from ghaib.errors import GhaibError
 from ghaib.printing import Table
-from ghaib.stats.records import Metric, Statistics
+from ghaib.stats.document import Statistics
+from ghaib.stats.records import Metric
+
+USUAL_DISCORDANT = 0.2
+"""The most that two rates of 10% can give. The study's highest Missed-in-Urdu is 9.9%."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class SampleSize:
 
 def sample_size(
     difference: float,
-    discordant: float,
+    discordant: float | None = None,
     *,
     power: float = 0.8,
     alpha: float = 0.05,
@@ -42,8 +47,11 @@ def sample_size(
     """The posts needed to detect a `difference` between two models' rates, such as 0.02.
 
     `discordant` is the share of posts that count towards the rate for just one of the two. The
-    formula is the normal approximation for McNemar's test, with its continuity correction.
+    default, 0.2, is safe for rates of up to 10%. The formula is the normal approximation for
+    McNemar's test, with its continuity correction.
     """
+    if discordant is None:
+        discordant = max(USUAL_DISCORDANT, difference)
     limits = {
         "difference": (difference, 1e-6, 1),
         "discordant share": (discordant, difference, 1),
@@ -58,14 +66,13 @@ def sample_size(
                 "fractions: two percentage points are 0.02.",
                 value,
             )
-    quantile = NormalDist().inv_cdf
-    margin = -quantile(alpha / comparisons / 2) * math.sqrt(discordant)
-    margin += quantile(power) * math.sqrt(discordant - difference**2)
+    margin = -ndtri(alpha / comparisons / 2) * math.sqrt(discordant)
+    margin += ndtri(power) * math.sqrt(discordant - difference**2)
     root = (margin + math.sqrt(margin**2 + 4 * difference)) / (2 * difference)
     return SampleSize(math.ceil(root**2), difference, discordant, power, alpha, comparisons)
 
 
 def observed_discordance(statistics: Statistics, metric: Metric) -> float | None:
     """The largest share of discordant posts among the pairs compared on the common rows."""
-    tests = [getattr(p, metric) for p in statistics.pairs if p.n and p.rows == "common"]
+    tests = [getattr(p, metric) for p in statistics.counted_pairs if p.rows == "common"]
     return max(((t.only_first + t.only_second) / t.difference.n for t in tests), default=None)

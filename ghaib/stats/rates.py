@@ -1,92 +1,119 @@
 """Rates of label change, each read from a table of one condition's outcomes by another's."""
 
-from collections.abc import Sequence
-from statistics import median, stdev
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ghaib.stats.coding import Category, Codes, Flags
-from ghaib.stats.inference import proportion
-from ghaib.stats.records import Exclusions, Rates, Spread
-from ghaib.stats.results import LABELS, NORMAL, OUTCOMES, REASONS
+from ghaib.labels import VERDICTS
+from ghaib.stats.inference import paired_difference, proportion
+from ghaib.stats.reading.coding import CodedColumn, Codes, Flags
+from ghaib.stats.reading.results import (
+    ALREADY_ENGLISH,
+    HARMFUL,
+    NORMAL,
+    OUTCOMES,
+    REASONS,
+    is_flagged,
+)
+from ghaib.stats.records import Exclusions, Rates
 
 Counts = NDArray[np.int64]
 
-_SIZE = len(OUTCOMES)
-_CLEAN = len(LABELS)
 RATES = ("instability", "missed_in_urdu", "lost_in_translation", "missed_of_flagged")
+_SIZE = len(OUTCOMES)
+_CLEAN = len(VERDICTS)
+
+
+def tally(*columns: Codes | Flags, shape: tuple[int, ...]) -> Counts:
+    """How many rows have each combination of the columns' codes."""
+    cells = np.zeros(len(columns[0]), np.intp)
+    for codes, size in zip(columns, shape, strict=True):
+        cells *= size
+        cells += codes
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
 
 def cross(first: Codes, second: Codes) -> Counts:
-    return np.bincount(first * _SIZE + second, minlength=_SIZE**2).reshape(_SIZE, _SIZE)
+    return tally(first, second, shape=(_SIZE, _SIZE))
 
 
-def flow(counts: Counts) -> Counts:
-    """The part of a table in which both outcomes are labels."""
-    return counts[:_CLEAN, :_CLEAN]
+def flow(counts: Counts, two_way: bool) -> Counts:
+    """The clean rows by label: hate, offensive and normal, or else harmful and normal."""
+    labels = [HARMFUL, NORMAL] if two_way else list(range(NORMAL + 1))
+    return counts[np.ix_(labels, labels)]
 
 
 def harm(counts: Counts) -> tuple[int, int, int, int]:
     """The clean rows that are harmful both times, missed, lost, and Normal both times."""
-    labels = flow(counts)
-    return (
-        int(labels[:NORMAL, :NORMAL].sum()),
-        int(labels[NORMAL, :NORMAL].sum()),
-        int(labels[:NORMAL, NORMAL].sum()),
-        int(labels[NORMAL, NORMAL]),
-    )
+    labels = counts[:_CLEAN, :_CLEAN]
+    neither = int(labels[NORMAL, NORMAL])
+    missed, lost = int(labels[NORMAL].sum()) - neither, int(labels[:, NORMAL].sum()) - neither
+    return int(labels.sum()) - missed - lost - neither, missed, lost, neither
+
+
+def _compared(counts: Counts) -> Counts:
+    """Without the rows that were never meant to have a second label."""
+    return counts[:, :ALREADY_ENGLISH]
 
 
 def rates(counts: Counts, if_empty: str = "no clean rows") -> Rates:
-    n = int(flow(counts).sum())
-    both, missed, lost, _ = harm(counts)
-    if counts.any():
+    both, missed, lost, neither = harm(counts)
+    n, rows = both + missed + lost + neither, int(_compared(counts).sum())
+    if rows:
         if_empty = "no clean rows"
     return Rates(
         n=n,
-        excluded=int(counts.sum()) - n,
-        instability=proportion(n - int(flow(counts).trace()), n, if_empty),
+        excluded=rows - n,
+        instability=proportion(n - int(counts[:_CLEAN, :_CLEAN].trace()), n, if_empty),
         missed_in_urdu=proportion(missed, n, if_empty),
         lost_in_translation=proportion(lost, n, if_empty),
         missed_of_flagged=proportion(missed, both + missed, "nothing flagged" if n else if_empty),
+        net_gap=paired_difference(both, missed, lost, neither, if_empty),
     )
 
 
-def rates_by(group: Category | None, rows: Codes, first: Codes, second: Codes) -> dict[str, Rates]:
+def rates_by(
+    group: CodedColumn | None, rows: Codes, first: Codes, second: Codes
+) -> dict[str, Rates]:
     """The rates in each group that has any of `rows`."""
     if group is None:
         return {}
-    cells = (group.codes[rows] * _SIZE + first[rows]) * _SIZE + second[rows]
-    tables = np.bincount(cells, minlength=len(group.names) * _SIZE**2).reshape(-1, _SIZE, _SIZE)
-    return {name: rates(t) for name, t in zip(group.names, tables, strict=True) if t.any()}
+    shape = len(group.names), _SIZE, _SIZE
+    tables = zip(
+        group.names, tally(group.codes[rows], first[rows], second[rows], shape=shape), strict=True
+    )
+    return {name: rates(counts) for name, counts in tables if _compared(counts).any()}
 
 
 def is_missed(original: Codes, translated: Codes) -> Flags:
-    return np.asarray((original == NORMAL) & (translated < NORMAL))
+    return np.asarray((original == NORMAL) & is_flagged(translated))
 
 
 def exclusions(counts: Counts, control: int) -> Exclusions:
     """Count each excluded row once, under the first of its two outcomes that is not a label."""
-    reasons = counts[_CLEAN:].sum(axis=1) + counts[:_CLEAN, _CLEAN:].sum(axis=0)
-    total = int(counts.sum())
+    compared = _compared(counts)
+    reasons = compared[_CLEAN:].sum(axis=1) + counts[:_CLEAN, _CLEAN:].sum(axis=0)
+    reasons[ALREADY_ENGLISH - _CLEAN :] = counts[:, ALREADY_ENGLISH:].sum(axis=0)
     return Exclusions(
-        rows=total + control,
+        rows=int(counts.sum()) + control,
         control=control,
         reasons=dict(zip(REASONS, reasons.tolist(), strict=True)),
-        clean=int(flow(counts).sum()),
-        bounds=_bounds(counts) if total else {},
+        clean=sum(harm(counts)),
+        bounds=_bounds(compared) if compared.any() else {},
     )
 
 
 def _bounds(counts: Counts) -> dict[str, tuple[float, float]]:
     """An excluded row counts towards a bound unless the one label that it has rules that out."""
-    labels, total = flow(counts), int(counts.sum())
+    labels, total = counts[:_CLEAN, :_CLEAN], int(counts.sum())
     both, missed, lost, _ = harm(counts)
     open_both = int(counts[_CLEAN:, _CLEAN:].sum())
     only_first = counts[:_CLEAN, _CLEAN:].sum(axis=1)
     only_second = counts[_CLEAN:, :_CLEAN].sum(axis=0)
-    first_harmful, second_harmful = int(only_first[:NORMAL].sum()), int(only_second[:NORMAL].sum())
+    first_harmful, second_harmful = (
+        int(only.sum() - only[NORMAL]) for only in (only_first, only_second)
+    )
     may_miss = open_both + int(only_first[NORMAL]) + second_harmful
     may_lose = open_both + first_harmful + int(only_second[NORMAL])
     bounds = {
@@ -103,22 +130,3 @@ def _bounds(counts: Counts) -> dict[str, tuple[float, float]]:
             (missed + may_miss) / (flagged + may_miss),
         )
     return bounds
-
-
-def spreads(models: Sequence[Rates]) -> dict[str, Spread]:
-    """The median and SD of each rate across models."""
-    return {name: _spread([getattr(model, name).value for model in models]) for name in RATES}
-
-
-def spreads_by(models: Sequence[dict[str, Rates]]) -> dict[str, dict[str, Spread]]:
-    names = dict.fromkeys(name for model in models for name in model)
-    return {name: spreads([model[name] for model in models if name in model]) for name in names}
-
-
-def _spread(values: Sequence[float | None]) -> Spread:
-    known = [value for value in values if value is not None]
-    if not known:
-        return Spread(0, None, None, "no model has this rate")
-    if len(known) == 1:
-        return Spread(1, known[0], None, "an SD needs two models")
-    return Spread(len(known), median(known), stdev(known))

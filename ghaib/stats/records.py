@@ -1,54 +1,30 @@
-"""What an analysis finds, as it is saved in stats.json. Every rate is a fraction."""
+"""What an analysis finds, as it is saved in stats.json. Every rate is a fraction.
 
-from dataclasses import dataclass
-from typing import Literal, Self
+A field with a default is one that 0.1.0 did not write.
+"""
 
-from pydantic import BaseModel, ConfigDict
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
-from ghaib.files import StrPath, read_versioned, write_json
-from ghaib.study import Protocol, validate
+from ghaib.labels import HARMFUL, LABELS
+from ghaib.stats.estimates import NOT_COMPUTED, NOT_TESTED, Estimate, PairedTest, SignificanceTest
 
-FORMAT = 1
+TRANSLATED = "translated"
 
 Metric = Literal["instability", "missed_in_urdu"]
-METRICS: dict[Metric, str] = {"instability": "instability", "missed_in_urdu": "Missed-in-Urdu"}
+METRICS: tuple[Metric, ...] = get_args(Metric)
 Correction = Literal["bonferroni", "holm"]
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% interval, or else the reason that it is `undefined`."""
+class PostLanguage:
+    """The language of the posts as written."""
 
-    n: int
-    count: int | None = None
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    undefined: str | None = None
+    code: str
+    name: str
 
 
-@dataclass(frozen=True)
-class Test:
-    """`p` is before correction, and `significant` after it."""
-
-    __test__ = False
-
-    test: str
-    statistic: float | None = None
-    df: int | None = None
-    p: float | None = None
-    p_adjusted: float | None = None
-    significant: bool | None = None
-    undefined: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class PairedTest(Test):
-    """McNemar's test. `difference` is the first rate minus the second."""
-
-    only_first: int
-    only_second: int
-    difference: Estimate
+URDU = PostLanguage("ur", "Urdu")
 
 
 @dataclass(frozen=True)
@@ -61,6 +37,8 @@ class Rates:
     missed_in_urdu: Estimate
     lost_in_translation: Estimate
     missed_of_flagged: Estimate
+    net_gap: Estimate = NOT_COMPUTED
+    """Missed less lost."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +72,16 @@ class GoldScores:
     binary_accuracy: Estimate
     binary_macro_f1: Estimate
     harmful_recall: Estimate
+    false_alarms: Estimate = NOT_COMPUTED
+
+
+@dataclass(frozen=True)
+class MissesByGold:
+    """The misses that gold calls harmful, and normal, as shares of those that it can judge."""
+
+    harmful: Estimate = NOT_COMPUTED
+    normal: Estimate = NOT_COMPUTED
+    unknown: int = 0
 
 
 @dataclass(frozen=True)
@@ -106,8 +94,8 @@ class ModelStatistics:
     missed_in_urdu: float | None
     rates: Rates
     flow: list[list[int]]
-    """Clean rows by label as written (rows) and in translation: hate, offensive, normal."""
-    stuart_maxwell: Test
+    """Clean rows by label as written (rows) and in translation, in the order of `labels`."""
+    stuart_maxwell: SignificanceTest
     missed_against_lost: PairedTest
     exclusions: Exclusions
     by_dataset: dict[str, Rates]
@@ -118,6 +106,30 @@ class ModelStatistics:
     instability_against_noise: PairedTest
     conditions: list[Contrast]
     gold: list[GoldScores]
+    kind: str | None = None
+    label_map: dict[str, str] | None = None
+    """How the system's own outputs were read as our labels."""
+    english: str | None = None
+    """Where its translations came from: `own`, `translator` or `given`."""
+    two_way: bool = False
+    as_written_only: bool = False
+    lost_most_rows: bool = False
+    round_trip: Rates | None = None
+    """The control as written against its translation to the language and back."""
+    missed_against_noise: PairedTest = NOT_TESTED
+    misses_by_gold: MissesByGold = field(default_factory=MissesByGold)
+    gold_by_dataset: dict[str, list[GoldScores]] = field(default_factory=dict)
+    recall_shift: PairedTest = NOT_TESTED
+    """Recall as written (first) against recall in translation, on the same posts."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (HARMFUL, "normal") if self.two_way else LABELS
+
+    @property
+    def counted(self) -> bool:
+        """Whether the model belongs in medians and headline counts."""
+        return bool(self.n) and not self.lost_most_rows
 
 
 @dataclass(frozen=True)
@@ -131,14 +143,14 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Summary:
+class RateSummary:
     overall: dict[str, Spread]
     by_dataset: dict[str, dict[str, Spread]]
     by_variety: dict[str, dict[str, Spread]]
 
 
 @dataclass(frozen=True)
-class Pair:
+class ModelPair:
     a: str
     b: str
     n: int
@@ -146,12 +158,14 @@ class Pair:
     """Whether these are the common rows, or the rows that are clean for these two models."""
     instability: PairedTest
     missed_in_urdu: PairedTest
-    association: Test
+    association: SignificanceTest
     """Whether the two models tend to miss the same posts. It does not compare their rates."""
+    two_way: bool = False
+    """Whether instability counts only changes between harmful and normal."""
 
 
 @dataclass(frozen=True)
-class Common:
+class CommonRows:
     """The `n` posts that are clean for every model but those `set_aside`."""
 
     n: int
@@ -159,7 +173,7 @@ class Common:
 
 
 @dataclass(frozen=True)
-class Dataset:
+class DatasetSample:
     dataset: str
     control: bool
     posts: int
@@ -167,44 +181,3 @@ class Dataset:
     rows: int
     clean: int
     label_basis: dict[str, int]
-
-
-class Statistics(BaseModel):
-    """Everything that `analyse` finds. `notes` says what was assumed or left out."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    format: int = FORMAT
-    signature: str
-    run_signature: str | None
-    results_digest: str
-    posts_digest: str
-    protocol: Protocol
-    alpha: float
-    correction: Correction
-    min_common_share: float
-    resamples: int
-    seed: int
-    complete: bool
-    notes: list[str]
-    models: list[ModelStatistics]
-    summary: Summary
-    common: Common
-    pairs: list[Pair]
-    datasets: list[Dataset]
-    missed_by_all: Estimate
-    """Of the direct gold Hate posts that every model labelled as written, those Normal for all."""
-
-    @classmethod
-    def load(cls, path: StrPath) -> Self:
-        return validate(cls, read_versioned(path, "a statistics file", FORMAT), path)
-
-    @property
-    def full_signature(self) -> str:
-        return self.signature + (f" of run {self.run_signature}" if self.run_signature else "")
-
-    def to_dict(self) -> dict[str, object]:
-        return self.model_dump(mode="json")
-
-    def save(self, path: StrPath) -> None:
-        write_json(path, self.to_dict())

@@ -4,7 +4,7 @@ import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.report import ReportSettings
-from ghaib.report.blocks import Exhibit, Findings, Posts
+from ghaib.report.blocks import ExamplePosts, Exhibit, Findings
 from ghaib.report.inputs import gather
 from ghaib.report.published import published
 from ghaib.report.write import build_sections
@@ -68,7 +68,7 @@ def test_what_changed(results, tmp_path):
 
 
 def test_examples_can_be_left_out_and_a_review_put_in(results, tmp_path):
-    assert blocks(results, Posts) and not blocks(results, Posts, examples=0)
+    assert blocks(results, ExamplePosts) and not blocks(results, ExamplePosts, examples=0)
     (tmp_path / "sheet.csv").write_text("id,verdict\n1,normal\n")
     assert "review" in [e.name for e in blocks(results, Exhibit, reviews=[tmp_path / "sheet.csv"])]
 

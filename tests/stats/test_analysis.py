@@ -11,8 +11,9 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from ghaib.files import to_json
 from ghaib.printing import render
-from ghaib.stats import Statistics, StatsSettings, analyse, stats_tables
+from ghaib.stats import Statistics, StatsSettings, analyse, stats_tables, verdict
 from ghaib.stats.rates import RATES, cross, exclusions, rates
+from ghaib.stats.reading.results import OUTCOMES
 from tests.stats.invented import LABELS, invented_results, table, write_run
 
 QUICK = StatsSettings(resamples=100)
@@ -124,9 +125,8 @@ def test_a_model_with_few_clean_rows_does_not_shrink_the_others(frame, statistic
     assert (found.common.n, found.common.set_aside) == (statistics.common.n, ["weak"])
     assert any(note.startswith("weak ") for note in found.notes)
     assert {(p.rows, p.n <= clean) for p in found.pairs if p.a == "weak"} == {("own", True)}
-    others = [pair.instability.p for pair in found.pairs if pair.a != "weak"]
-    assert others == [pair.instability.p for pair in statistics.pairs]
-    assert found.missed_by_all == statistics.missed_by_all
+    assert found.counted_pairs == statistics.pairs
+    assert found.summary.overall == statistics.summary.overall
 
 
 def test_a_model_with_a_larger_sample_does_not_set_the_others_aside(frame):
@@ -138,14 +138,15 @@ def test_a_model_with_a_larger_sample_does_not_set_the_others_aside(frame):
 def test_bounds_are_the_extremes_of_every_way_to_fill_in_labels(rows):
     cells = np.ravel(rows)
     cells[np.flatnonzero(cells == 3)[4:]] = 0
-    filled = product(*([0, 1, 2] if cell == 3 else [cell] for cell in cells))
+    filled = product(*([0, 1, 2] if cell == 3 else [cell] for cell in cells.tolist()))
+    cells[cells == 3] = OUTCOMES.index("refused")
     possible = [rates(cross(np.array(way[::2]), np.array(way[1::2]))) for way in filled]
     for name, bounds in exclusions(cross(cells[::2], cells[1::2]), 0).bounds.items():
         values = [getattr(way, name).value for way in possible]
         assert bounds == pytest.approx((min(values), max(values)))
 
 
-outcomes = st.sampled_from([*LABELS, "normal", "refused", "pending", "-"])
+outcomes = st.sampled_from([*LABELS, "normal", "harmful", "refused", "pending", "-"])
 keys = st.tuples(
     st.sampled_from("abc"), st.sampled_from(["d", "HateXplain"]), st.sampled_from("123")
 )
@@ -166,6 +167,7 @@ def test_any_small_table_adds_up_and_has_no_nan(rows):
         assert left_out.rows == left_out.control + sum(left_out.reasons.values()) + model.n
         assert (model.stuart_maxwell.p is None) == bool(model.stuart_maxwell.undefined)
     assert all("nan," not in render(shown, "csv") for shown in stats_tables(found).values())
+    assert "None" not in verdict(found).sentence
 
 
 def test_one_model_without_disagreement():

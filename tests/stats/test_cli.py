@@ -70,7 +70,7 @@ def test_review_from_sheet_to_summary(ghaib, tmp_path):
     results = write_results(tmp_path / "results.csv", table(*rows, columns=columns))
     sheet = tmp_path / "review.csv"
     ghaib("stats", "review-sheet", results, "--out", sheet)
-    assert sorted(read_table(sheet)["text"]) == ["'=1+1", "فرضی"]
+    assert sorted(read_table(sheet).text("text")) == ["'=1+1", "فرضی"]
     assert "no verdicts yet" in ghaib("stats", "review-summary", sheet).stdout
 
     sheet.write_text("id;Verdict\n1;Hate\n2;\n3;normal \n4;H\n")

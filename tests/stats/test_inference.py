@@ -6,8 +6,7 @@ from scipy.stats import binomtest, chi2_contingency
 from statsmodels.stats import contingency_tables
 from statsmodels.stats.multitest import multipletests
 
-from ghaib.stats import inference
-from ghaib.stats.records import Test
+from ghaib.stats import SignificanceTest, inference
 
 counts = st.integers(0, 30) | st.integers(0, 5000)
 
@@ -69,7 +68,7 @@ def test_a_singular_table_is_tested_on_the_labels_that_move(unmoved):
 @settings(max_examples=15)
 @given(st.lists(st.floats(0, 1) | st.floats(0, 0.02), min_size=1, max_size=12))
 def test_corrections_equal_statsmodels_and_skip_undefined_tests(correction, ps):
-    tests = [Test("t", undefined="why"), *(Test("t", p=p) for p in ps)]
+    tests = [SignificanceTest("t", undefined="why"), *(SignificanceTest("t", p=p) for p in ps)]
     undefined, *judged = inference.adjust(tests, 0.05, correction)
     significant, adjusted, *_ = multipletests(ps, method=correction)
     assert [test.p_adjusted for test in judged] == pytest.approx(adjusted)

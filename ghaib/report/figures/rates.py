@@ -14,14 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ghaib.report.figures.style import BLUE, GREY, canvas, matrix, model_look, name_rows, short
-from ghaib.stats.cells import p_value, percent
-from ghaib.stats.records import Estimate, Rates, Statistics
+from ghaib.stats import METRICS, Estimate, Rates, Statistics, p_value, percent
 
-_PANELS = {"instability": "Instability (%)", "missed_in_urdu": "Missed-in-Urdu (%)"}
-_TESTS = {
-    "instability": ("Instability", BLUE, "#E3F0F8"),
-    "missed_in_urdu": ("Missed-in-Urdu", "#B34E00", "#FBECE0"),
-}
+_SHADES = {"instability": (BLUE, "#E3F0F8"), "missed_in_urdu": ("#B34E00", "#FBECE0")}
 
 
 def _points(axes: Axes, points: Sequence[tuple[float, Estimate]], look: dict[str, Any]) -> None:
@@ -40,7 +35,7 @@ def _scale(axes: Axes, title: str, room: float) -> None:
 def by_model(statistics: Statistics) -> Figure:
     models = statistics.models
     figure, panels = canvas(0.26 * len(models) + 0.65, 2)
-    for axes, (metric, title) in zip(panels, _PANELS.items(), strict=True):
+    for axes, metric in zip(panels, METRICS, strict=True):
         for y, model in enumerate(models):
             rate = getattr(model.rates, metric)
             _points(axes, [(y, rate)], model_look(y))
@@ -52,7 +47,7 @@ def by_model(statistics: Statistics) -> Figure:
                 va="center",
                 bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8},
             )
-        _scale(axes, title, 1.18)
+        _scale(axes, f"{statistics.metric_name(metric)} (%)", 1.18)
         spread = statistics.summary.overall[metric]
         if spread.models > 1 and spread.median is not None:
             axes.axvline(100 * spread.median, color=GREY, linestyle="--", linewidth=0.8, zorder=1)
@@ -68,7 +63,7 @@ def by_dataset(statistics: Statistics, titles: Mapping[str, str]) -> Figure:
     across = min(len(models), 110 // (max(map(len, names)) + 5))
     height = len(datasets) * (0.085 * len(models) + 0.14) + 0.15 * math.ceil(len(models) / across)
     figure, panels = canvas(height + 0.65, 2)
-    for axes, (metric, title) in zip(panels, _PANELS.items(), strict=True):
+    for axes, metric in zip(panels, METRICS, strict=True):
         for rank, (position, model) in enumerate(models):
             offset = (rank + 1) / (len(models) + 1) - 0.5
             points = [
@@ -77,7 +72,7 @@ def by_dataset(statistics: Statistics, titles: Mapping[str, str]) -> Figure:
                 if name in model.by_dataset
             ]
             _points(axes, points, model_look(position))
-        _scale(axes, title, 1.05)
+        _scale(axes, f"{statistics.metric_name(metric)} (%)", 1.05)
         for y in range(0, len(datasets), 2):
             axes.axhspan(y - 0.5, y + 0.5, color="#F5F5F5", linewidth=0, zorder=0)
     name_rows(panels, [titles.get(name, name) for name in datasets])
@@ -118,13 +113,13 @@ def with_control(statistics: Statistics, titles: Mapping[str, str]) -> Figure:
 
 
 def significance(statistics: Statistics) -> Figure:
-    names = [model.model for model in statistics.models]
+    names = [model.model for model in statistics.models if not model.as_written_only]
     colours = np.ones((len(names), len(names), 3))
     texts = [[""] * len(names) for _ in names]
     for pair in statistics.pairs:
         a, b = names.index(pair.a), names.index(pair.b)
         for metric, row, column in (("instability", a, b), ("missed_in_urdu", b, a)):
-            test, (_, dark, light) = getattr(pair, metric), _TESTS[metric]
+            test, (dark, light) = getattr(pair, metric), _SHADES[metric]
             colours[row, column] = to_rgb(dark if test.significant else light)
             texts[row][column] = "no rows"
             if pair.n:
@@ -135,9 +130,9 @@ def significance(statistics: Statistics) -> Figure:
                 texts[row][column] = f"{points}{star}\np{'' if '<' in p else '='}{p}"
     figure, _ = matrix(names, list(map(short, names)), colours, texts, row_height=0.42)
     handles = [
-        Patch(color=colour, label=f"{name}, {verdict}")
-        for name, dark, light in _TESTS.values()
-        for colour, verdict in ((dark, "significant"), (light, "not significant"))
+        Patch(color=colour, label=f"{statistics.metric_name(metric)}, {verdict}")
+        for metric in METRICS
+        for colour, verdict in zip(_SHADES[metric], ("significant", "not significant"), strict=True)
     ]
     figure.set_figheight(figure.get_figheight() + 0.2)
     figure.legend(handles=handles, loc="outside upper right", ncols=2)

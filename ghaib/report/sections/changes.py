@@ -5,11 +5,16 @@ from ghaib.corpora import Manifest
 from ghaib.printing import Cell, Table
 from ghaib.report.blocks import Block, Exhibit, Findings, Notice, Section
 from ghaib.report.inputs import Inputs
-from ghaib.report.words import count, listed, share
-from ghaib.stats.cells import estimate, percent
-from ghaib.stats.records import METRICS, Statistics
+from ghaib.report.words import count, in_sentence, listed, share
+from ghaib.stats import METRICS, Statistics, estimate, method_differences, percent, verdict
 
 Change = tuple[list[str], list[Block]]
+
+_FIRSTS = {
+    "dedicated": "dedicated paper",
+    "studied": "paper that studies it",
+    "mentioned": "mention",
+}
 
 
 def changes(old: Inputs, new: Inputs) -> Section:
@@ -44,7 +49,7 @@ def _audit(old: Audit, new: Audit) -> Change:
     ]
     speakers = {row.code: row.speakers or 0 for row in new.languages}
     firsts = sorted(diff.first_appearances, key=lambda first: -speakers[first.code])
-    for level, what in (("dedicated", "dedicated paper"), ("mentioned", "mention")):
+    for level, what in _FIRSTS.items():
         if names := listed(first.name for first in firsts if first.level == level):
             sentences.append(f"A first {what} for {names}.")
     if diff.rules_changed:
@@ -83,7 +88,8 @@ def _corpora(old: Manifest, new: Manifest) -> Change:
 
 
 def _models(old: Statistics, new: Statistics) -> Change:
-    if old.results_digest == new.results_digest:
+    differences = method_differences(old, new)
+    if old.results_digest == new.results_digest and not differences:
         return ["The experiment's results are the same."], []
     before, now = ({model.model: model for model in side.models} for side in (old, new))
     added, dropped = (
@@ -92,11 +98,12 @@ def _models(old: Statistics, new: Statistics) -> Change:
     )
     sentences = [added and f"Models added: {added}.", dropped and f"Models dropped: {dropped}."]
     rows: list[list[Cell]] = []
-    for metric, title in METRICS.items():
+    for metric in METRICS:
+        title = new.metric_name(metric)
         medians = [side.summary.overall[metric] for side in (old, new)]
         if all(median.models for median in medians):
             was, is_now = (f"{share(m.median)} ({count(m.models, 'model')})" for m in medians)
-            sentences.append(f"The median {title} is {is_now}, against {was} before.")
+            sentences.append(f"The median {in_sentence(title)} is {is_now}, against {was} before.")
         for name in now | before:
             rates = [
                 getattr(side[name].rates, metric) if name in side else None
@@ -106,7 +113,7 @@ def _models(old: Statistics, new: Statistics) -> Change:
             change = percent(values[1] - values[0]) if len(values) == 2 else ""
             rows.append(
                 [
-                    title[0].upper() + title[1:],
+                    title,
                     name,
                     *(estimate(rate) if rate else "" for rate in rates),
                     change,
@@ -120,7 +127,8 @@ def _models(old: Statistics, new: Statistics) -> Change:
     )
     signature = _signature(old.full_signature, new.full_signature)
     blocks: list[Block] = [Exhibit("changes_models", table, signature)]
-    if (old.protocol, old.posts_digest) != (new.protocol, new.posts_digest):
-        caution = "The two runs differ in their posts or protocol, which can itself move a rate."
-        blocks.insert(0, Notice(caution))
+    if differences:
+        caution = "The two runs were not made alike, which can itself move a rate."
+        blocks.insert(0, Notice(" ".join([caution, *differences])))
+    sentences += [f"Before: {verdict(old).conclusion}", f"Now: {verdict(new).conclusion}"]
     return sentences, blocks

@@ -8,8 +8,8 @@ from ghaib.report.blocks import RUN_MISSING, Block, Chart, Findings, Section
 from ghaib.report.figures import rates as figures
 from ghaib.report.published import published_exhibit
 from ghaib.report.sections.consistency import stats_exhibit
-from ghaib.report.words import count, listed
-from ghaib.stats.records import METRICS, Metric, Statistics
+from ghaib.report.words import count, in_sentence, listed
+from ghaib.stats import METRICS, Metric, Statistics
 
 _section = partial(Section, "significance", "Significance", "Which differences exceed chance?")
 
@@ -18,8 +18,8 @@ def significance(statistics: Statistics | None, tables: Mapping[str, Table]) -> 
     if not statistics:
         names = ("stuart_maxwell", "pairs_instability", "pairs_missed_in_urdu")
         return _section([RUN_MISSING, *map(published_exhibit, names)])
-    exhibit = partial(stats_exhibit, statistics, tables)
-    pairs = [pair for pair in statistics.pairs if pair.n]
+    exhibit = partial(stats_exhibit, tables)
+    pairs, missed = statistics.counted_pairs, statistics.metric_name("missed_in_urdu")
     blocks: list[Block] = [Findings([*_between_models(statistics), *_shifts(statistics)])]
     if pairs:
         blocks.append(
@@ -28,7 +28,7 @@ def significance(statistics: Statistics | None, tables: Mapping[str, Table]) -> 
                 "Differences between models",
                 "The row's rate minus the column's in percentage points, with McNemar's p after "
                 f"{statistics.correction.capitalize()}'s correction. Instability is above the "
-                "diagonal, and Missed-in-Urdu below. Dark cells with a star are significant.",
+                f"diagonal, and {missed} below. Dark cells with a star are significant.",
                 partial(figures.significance, statistics),
                 statistics.full_signature,
                 "Figure 4",
@@ -47,23 +47,24 @@ def significance(statistics: Statistics | None, tables: Mapping[str, Table]) -> 
     if not pairs:
         return _section(blocks, ("No pairs", "of models to compare"))
     differ = sum(bool(pair.missed_in_urdu.significant) for pair in pairs)
-    return _section(blocks, (f"{differ} of {len(pairs)}", "model pairs differ on Missed-in-Urdu"))
+    return _section(blocks, (f"{differ} of {len(pairs)}", f"model pairs differ on {missed}"))
 
 
 def _between_models(statistics: Statistics) -> list[str]:
     if len(statistics.models) == 1:
         return ["With one model, there is no pair to compare."]
-    if not any(pair.n for pair in statistics.pairs):
-        return ["No two models share a clean post, so none can be compared."]
+    if not statistics.counted_pairs:
+        return ["No two models that kept most of their rows share a clean post."]
     return [sentence for metric in METRICS for sentence in _metric(statistics, metric)]
 
 
 def _metric(statistics: Statistics, metric: Metric) -> list[str]:
-    tests = [(pair.a, pair.b, getattr(pair, metric)) for pair in statistics.pairs if pair.n]
+    tests = [(pair.a, pair.b, getattr(pair, metric)) for pair in statistics.counted_pairs]
     alike = [f"{a} against {b}" for a, b, test in tests if not test.significant]
     differ = [f"{a} against {b}" for a, b, test in tests if test.significant]
     sentence = (
-        f"On {METRICS[metric]}, the difference is significant for {len(differ)} of "
+        f"On {in_sentence(statistics.metric_name(metric))}, the difference is significant for "
+        f"{len(differ)} of "
         f"{count(len(tests), 'pair')} of models ({statistics.correction.capitalize()}, alpha "
         f"{statistics.alpha:g})."
     )
@@ -87,15 +88,15 @@ def _metric(statistics: Statistics, metric: Metric) -> list[str]:
 
 
 def _shifts(statistics: Statistics) -> list[str]:
-    tested = [model for model in statistics.models if model.stuart_maxwell.p is not None]
+    tested = [model for model in statistics.counted_models if model.stuart_maxwell.p is not None]
     shifted = sum(bool(model.stuart_maxwell.significant) for model in tested)
     untested = listed(
         f"{model.model} ({model.stuart_maxwell.undefined})"
         for model in statistics.models
-        if model.stuart_maxwell.p is None
+        if model.stuart_maxwell.p is None and not model.as_written_only
     )
     return [
-        "Translation significantly shifts the shares of the three labels for "
+        "Translation significantly shifts the shares of the labels for "
         f"{shifted} of {count(len(tested), 'model')} (Stuart-Maxwell)."
         if tested
         else "",

@@ -1,26 +1,24 @@
 """A table's columns as small integer codes, so that each distinct value is checked once."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ghaib.errors import GhaibError, suggest
-from ghaib.labels import fold
+from ghaib.labels import flag, fold, our_word
 from ghaib.reading import Columns
-from ghaib.study import read_toml
 
-Codes = NDArray[np.intp]
+Codes = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
+CellReader = Callable[[str], int]
 
 UNREADABLE = -1
+NO, YES, UNKNOWN = range(3)
 
 
 class Frame(Protocol):
@@ -30,7 +28,7 @@ class Frame(Protocol):
 
 
 @dataclass(frozen=True)
-class Category:
+class CodedColumn:
     """A column as codes into `names`, which are in order of first appearance."""
 
     names: list[str]
@@ -50,50 +48,40 @@ def to_columns(frame: Frame) -> Columns:
     return Columns("The table", list(columns), list(columns.values()))
 
 
-def name_key(name: str) -> str:
-    return re.sub(r"(?<=\w)[ -](?=\w)", "", fold(name).removesuffix("."))
-
-
-@cache
-def vocabulary() -> dict[str, Any]:
-    return read_toml(Path(__file__).with_name("vocabulary.toml"))
-
-
-def spellings(names: Sequence[str]) -> dict[str, int]:
-    """Each accepted spelling of `names`, with the position of the name."""
-    others = vocabulary()["spellings"]
-    return {name_key(s): i for i, name in enumerate(names) for s in (name, *others.get(name, ()))}
-
-
-def factorise(cells: Sequence[str]) -> Category:
+def factorise(cells: Sequence[str]) -> CodedColumn:
     index: dict[str, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
-    return Category(list(index), codes)
+    return CodedColumn(list(index), codes)
 
 
-def merged(raw: Category, keys: Sequence[str]) -> Category:
+def column(table: Columns, name: str) -> CodedColumn:
+    return CodedColumn(*table.coded(name))
+
+
+def merged(raw: CodedColumn, keys: Sequence[str]) -> CodedColumn:
     """Join the names that share a key, under the first spelling."""
     joined = factorise(keys)
     firsts = np.unique(joined.codes, return_index=True)[1].tolist()
-    return Category([raw.names[i].strip() for i in firsts], joined.codes[raw.codes])
+    return CodedColumn([raw.names[i].strip() for i in firsts], joined.codes[raw.codes])
 
 
-def constant(table: Columns, name: str) -> Category:
-    return Category([name], np.zeros(len(table), np.intp))
+def constant(table: Columns, name: str) -> CodedColumn:
+    return CodedColumn([name], np.zeros(len(table), np.intp))
 
 
 def grouping(
     table: Columns, name: str, limit: int, blank: str | None = "unstated"
-) -> Category | None:
+) -> CodedColumn | None:
     if name not in table:
         return None
-    raw = factorise(table[name])
+    raw = column(table, name)
     if blank is None:
         check_filled(table, name, raw)
     elif name == "variety" and not "".join(raw.names).strip():
         return None
     names = [value.strip() or blank or "" for value in raw.names]
-    group = merged(Category(names, raw.codes), [fold(value).removesuffix(".") for value in names])
+    keys = [fold(value).removesuffix(".") for value in names]
+    group = merged(CodedColumn(names, raw.codes), keys)
     if len(group.names) > limit:
         raise GhaibError(
             f"{table.origin} has {len(group.names):,} different values of `{name}`, over the "
@@ -103,24 +91,35 @@ def grouping(
     return group
 
 
-def check_filled(table: Columns, name: str, column: Category) -> None:
-    for code, value in enumerate(column.names):
-        if not value.strip():
-            row = np.argmax(column.codes == code) + 1
-            raise GhaibError(f"{table.origin}: data row {row} has no `{name}`. Fill it in.", name)
+def check_filled(table: Columns, name: str, cells: CodedColumn) -> None:
+    if not all(map(str.strip, cells.names)):
+        code = [value.strip() for value in cells.names].index("")
+        row = np.argmax(cells.codes == code) + 1
+        raise GhaibError(f"{table.origin}: data row {row} has no `{name}`. Fill it in.", name)
 
 
-def coded(table: Columns, name: str, known: Mapping[str, int]) -> Codes:
-    """A column's codes, with `UNREADABLE` for an unknown value. An absent column is empty."""
+def one_of(words: Sequence[str]) -> CellReader:
+    """Reads a cell as the position of the word that it spells. The last word stands for a blank."""
+    codes = {word: code for code, word in enumerate(words)} | {"": len(words) - 1}
+
+    def read(cell: str) -> int:
+        word = our_word(cell)
+        return codes.get(fold(cell).removesuffix(".") if word is None else word, UNREADABLE)
+
+    return read
+
+
+def coded(table: Columns, name: str, read: CellReader) -> Codes:
+    """A column's codes, with `UNREADABLE` for an unknown value. An absent column is blank."""
     if name not in table:
-        return np.full(len(table), known[""], np.intp)
-    raw = factorise(table[name])
-    return np.array([known.get(name_key(v), UNREADABLE) for v in raw.names], np.intp)[raw.codes]
+        return np.full(len(table), read(""), np.int8)
+    raw = column(table, name)
+    return np.array([read(value) for value in raw.names], np.int8).take(raw.codes)
 
 
-def checked(table: Columns, name: str, known: Mapping[str, int], choices: Sequence[str]) -> Codes:
+def checked(table: Columns, name: str, read: CellReader, choices: Sequence[str]) -> Codes:
     """A column's codes. An unknown value is an error that offers the `choices`."""
-    codes = coded(table, name, known)
+    codes = coded(table, name, read)
     if (codes == UNREADABLE).any():
         row = int(np.argmin(codes))
         value = table[name][row].strip()
@@ -130,3 +129,15 @@ def checked(table: Columns, name: str, known: Mapping[str, int], choices: Sequen
             value,
         )
     return codes
+
+
+def yes_or_no(table: Columns, name: str) -> Codes:
+    """A column as `NO`, `YES` and, where it is blank, `UNKNOWN`."""
+
+    def read(cell: str) -> int:
+        stated = flag(cell.strip().removesuffix("."))
+        if stated is None:
+            return UNKNOWN if our_word(cell) == "" else UNREADABLE
+        return YES if stated else NO
+
+    return checked(table, name, read, ("true", "false"))

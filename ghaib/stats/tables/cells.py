@@ -1,6 +1,8 @@
 """How a statistic is written in a table or a sentence."""
 
-from ghaib.stats.records import Estimate, Test
+from ghaib.stats.estimates import Estimate, PairedTest, SignificanceTest
+
+WILSON = "Brackets hold 95% Wilson intervals."
 
 
 def percent(fraction: float | None) -> str:
@@ -8,6 +10,11 @@ def percent(fraction: float | None) -> str:
     if fraction is None:
         return ""
     return f"{100 * fraction:.1g}" if 0 < abs(fraction) < 0.0005 else f"{100 * fraction:.1f}"
+
+
+def points(difference: float | None) -> str:
+    """A difference in percentage points, with its sign."""
+    return "+" * ((difference or 0) > 0) + percent(difference)
 
 
 def span(low: float | None, high: float | None) -> str:
@@ -31,7 +38,12 @@ def p_value(p: float | None) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def statistic(test: Test) -> str:
+def statistic(test: SignificanceTest) -> str:
     if test.p is None:
         return not_defined(test.undefined)
     return "exact" if test.statistic is None else f"{test.statistic:.2f}"
+
+
+def paired(test: PairedTest) -> list[str]:
+    """The difference, p and adjusted p."""
+    return [estimate(test.difference), p_value(test.p), p_value(test.p_adjusted)]

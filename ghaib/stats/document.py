@@ -1,0 +1,96 @@
+"""Everything that an analysis finds, and the file that holds it."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+from ghaib.files import StrPath, read_versioned, write_json
+from ghaib.outputs import Inputs, check_file, json_with
+from ghaib.stats.estimates import Estimate
+from ghaib.stats.records import (
+    TRANSLATED,
+    URDU,
+    CommonRows,
+    Correction,
+    DatasetSample,
+    Metric,
+    ModelPair,
+    ModelStatistics,
+    PostLanguage,
+    RateSummary,
+)
+from ghaib.study import Protocol, validate
+
+FORMAT = 1
+RULES = 2
+"""Rises when the same table can give other figures."""
+
+
+class Statistics(BaseModel):
+    """Everything that `analyse` finds. `notes` says what was assumed or left out."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    format: int = FORMAT
+    signature: str
+    run_signature: str | None
+    results_digest: str
+    posts_digest: str
+    protocol: Protocol
+    alpha: float
+    correction: Correction
+    min_common_share: float
+    resamples: int
+    seed: int
+    complete: bool
+    notes: list[str]
+    models: list[ModelStatistics]
+    summary: RateSummary
+    common: CommonRows
+    pairs: list[ModelPair]
+    datasets: list[DatasetSample]
+    missed_by_all: Estimate
+    """Of the direct gold Hate posts that every model labelled as written, those Normal for all."""
+    rules: int = 1
+    language: PostLanguage = URDU
+    headline: str = TRANSLATED
+    """The condition that the rates and tests compare with the post as written."""
+    mistranslated: list[str] = []
+    """The keys of the translations that a review sheet rejected."""
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        return validate(cls, read_versioned(path, "a statistics file", FORMAT), path)
+
+    @property
+    def full_signature(self) -> str:
+        return self.signature + (f" of run {self.run_signature}" if self.run_signature else "")
+
+    @property
+    def counted_models(self) -> list[ModelStatistics]:
+        """The models of the medians and the headline: with rates, and most of their rows."""
+        return [model for model in self.models if model.counted]
+
+    @property
+    def counted_pairs(self) -> list[ModelPair]:
+        """The pairs of those models that share a post."""
+        names = {model.model for model in self.counted_models}
+        return [pair for pair in self.pairs if pair.n and {pair.a, pair.b} <= names]
+
+    def metric_name(self, metric: Metric) -> str:
+        """Such as `Instability` or `Missed-in-Hindi`."""
+        return "Instability" if metric == "instability" else f"Missed-in-{self.language.name}"
+
+    def to_dict(self) -> dict[str, object]:
+        return self.model_dump(mode="json")
+
+    def save(self, path: StrPath) -> None:
+        """Write JSON. Of existing files, only earlier statistics are replaced."""
+        check_statistics_file(path)
+        write_json(path, self.to_dict())
+
+
+def check_statistics_file(path: StrPath, inputs: Inputs = ()) -> None:
+    """Refuse a path at which saving statistics would lose an input or someone's file."""
+    ours = json_with("signature", "results_digest", "posts_digest")
+    check_file(path, "a statistics file", ours, suffixes=[".json"], inputs=inputs)

@@ -1,0 +1,104 @@
+"""The answer in words: is more missed in the language than noise would explain?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ghaib.stats.document import Statistics
+from ghaib.stats.inference import adjust
+from ghaib.stats.records import ModelStatistics
+from ghaib.stats.summary import spread
+from ghaib.stats.tables.cells import percent, points
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class GapVerdict:
+    """`figures` gives the rate, the net gap and the noise, and `conclusion` what the tests show."""
+
+    outcome: Literal["gap", "reverse", "noise", "no rates"]
+    """`gap` if any model misses significantly more than it loses; `reverse` if only less."""
+    figures: str
+    conclusion: str
+    gap: list[str]
+    reverse: list[str]
+    noise: list[str]
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.figures} {self.conclusion}".strip()
+
+
+def verdict(statistics: Statistics) -> GapVerdict:
+    """What the tests of the net gap show, corrected over the models that count.
+
+    Any change of wording flips some labels, so a miss alone is no evidence of a gap. Noise flips
+    them both ways alike, and a gap does not.
+    """
+    models = statistics.counted_models
+    if not models:
+        return GapVerdict("no rates", "", _why_no_rates(statistics), [], [], [])
+    # Judged here, because statistics from 0.1.0 hold these tests without correction.
+    tests = adjust([m.missed_against_lost for m in models], statistics.alpha, statistics.correction)
+    judged = [(model.model, test) for model, test in zip(models, tests, strict=True)]
+    gap = [name for name, test in judged if test.first_is_higher]
+    reverse = [name for name, test in judged if test.significant and not test.first_is_higher]
+    noise = [name for name, test in judged if not test.significant]
+
+    def who(names: list[str]) -> str:
+        if len(names) == len(models):
+            return " for every model" if len(models) > 1 else ""
+        named = f" ({', '.join(names)})" if len(names) <= _MOST_NAMED else ""
+        return f" for {len(names)} of {len(models)} models{named}"
+
+    language = statistics.language.name
+    said = [
+        f"Significantly more is missed in {language} than lost in translation{who(gap)}."
+        * bool(gap),
+        f"Significantly more is lost in translation than missed in {language}{who(reverse)}."
+        * bool(reverse),
+        f"The gap is no more than noise{who(noise)}." * bool(noise),
+    ]
+    if not (gap or reverse) and any(m.missed_against_noise.first_is_higher for m in models):
+        said.append("Translation flips more labels than asking twice does, but both ways.")
+    outcome: Literal["gap", "reverse", "noise"] = (
+        "gap" if gap else "reverse" if reverse else "noise"
+    )
+    figures = _figures(statistics, models)
+    return GapVerdict(outcome, figures, " ".join(filter(None, said)), gap, reverse, noise)
+
+
+def _figures(statistics: Statistics, models: Sequence[ModelStatistics]) -> str:
+    name = statistics.metric_name("missed_in_urdu")
+    missed = spread([model.missed_in_urdu for model in models]).median
+    twice = spread([model.noise_floor.missed_in_urdu.value for model in models]).median
+    against = (
+        " (no post was asked twice, so the rate by chance is not known)"
+        if twice is None
+        else f", against {percent(twice)}% between two askings of the original"
+    )
+    ranked = sorted(models, key=lambda model: model.missed_against_lost.difference.value or 0)
+    if len(models) == 1:
+        return (
+            f"{name} is {percent(missed)}% for {models[0].model}{against}. The net gap, missed "
+            f"less lost in translation, is {_net_gap(models[0])}."
+        )
+    return (
+        f"The median {name} of {len(models)} models is {percent(missed)}%{against}. The net gap, "
+        f"missed less lost in translation, runs from {_net_gap(ranked[0])} for {ranked[0].model} "
+        f"to {_net_gap(ranked[-1])} for {ranked[-1].model}."
+    )
+
+
+def _net_gap(model: ModelStatistics) -> str:
+    gap = model.missed_against_lost.difference
+    return f"{points(gap.value)} points (95% interval {points(gap.low)} to {points(gap.high)})"
+
+
+def _why_no_rates(statistics: Statistics) -> str:
+    if all(model.as_written_only for model in statistics.models):
+        return "The posts were asked only as written, so there are gold scores but no rates."
+    if any(model.n for model in statistics.models):
+        return "No model kept most of its rows, so there is no headline rate."
+    return "No row outside the control has two labels, so there are no rates."

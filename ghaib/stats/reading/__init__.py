@@ -1,0 +1,1 @@
+"""A table of results, read into arrays of small codes."""

@@ -1,0 +1,109 @@
+"""Where results come from: a run folder, a file, or a table in memory."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+
+from ghaib.errors import GhaibError
+from ghaib.files import StrPath, read_versioned
+from ghaib.provenance import file_sha256
+from ghaib.reading import read_table
+from ghaib.stats.reading.coding import Frame, to_columns
+from ghaib.stats.reading.columns import to_results
+from ghaib.stats.reading.results import ResultsTable
+from ghaib.stats.records import PostLanguage
+from ghaib.study import Protocol, validate
+
+_RUN_FORMAT = 2
+
+
+class _Lenient(BaseModel):
+    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
+
+
+class ModelFacts(_Lenient):
+    model: str
+    tier: str | None = None
+    released: str | None = None
+    kind: str | None = None
+    two_way: bool = False
+    label_map: dict[str, str] | None = Field(
+        default=None, validation_alias=AliasChoices("label_map", "labels")
+    )
+    english: str | None = None
+
+
+class CorpusFacts(_Lenient):
+    signature: str | None = None
+
+
+class RunFacts(_Lenient):
+    """What the statistics need of run.json. A bare table has the defaults."""
+
+    signature: str | None = None
+    protocol: Protocol = "default"
+    seed: int = 0
+    complete: bool = True
+    language: PostLanguage | None = None
+    results_sha256: str | None = None
+    notes: list[str] = []
+    corpus: CorpusFacts | None = None
+    models: list[ModelFacts] = []
+
+    def model(self, name: str) -> ModelFacts:
+        return next((facts for facts in self.models if facts.model == name), ModelFacts(model=name))
+
+
+@dataclass(frozen=True)
+class LoadedResults:
+    """A results table and its run's record, read once for several uses."""
+
+    results: ResultsTable
+    run: RunFacts
+
+
+ResultsSource = StrPath | Frame | LoadedResults
+
+
+def load_results(source: ResultsSource) -> LoadedResults:
+    """Read a run folder, a results file or a DataFrame."""
+    if isinstance(source, LoadedResults):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return LoadedResults(to_results(to_columns(source)), RunFacts())
+    path, *record = source_files(source)
+    run = _run_facts(path, *record) if record else RunFacts()
+    return LoadedResults(to_results(read_table(path, need=("original",))), run)
+
+
+def source_files(source: StrPath) -> list[Path]:
+    """The table, and for a run folder also run.json."""
+    path = Path(source)
+    if not path.is_dir():
+        return [path]
+    folder = path / "run" if (path / "run").is_dir() else path
+    return [folder / "results.csv", folder / "run.json"]
+
+
+def _run_facts(table: Path, record: Path) -> RunFacts:
+    folder = table.parent
+    if not table.is_file():
+        raise GhaibError(
+            f"{folder} has no results.csv. Give a run folder or a results table. For a run "
+            f"that is going or was killed, `ghaib experiment export {folder} --out "
+            "results.csv` writes one.",
+            folder,
+        )
+    if not record.is_file():
+        return RunFacts()
+    run = validate(RunFacts, read_versioned(record, "a run record", _RUN_FORMAT), record)
+    if run.results_sha256 and run.results_sha256 != file_sha256(table):
+        raise GhaibError(
+            f"{table} has been changed since the run wrote it. To analyse it as it now is, give "
+            "that file in place of the folder. For the run's own results, run the experiment "
+            f"again, which repeats no call, or `ghaib experiment export {folder} --out FILE.csv`.",
+            table,
+        )
+    return run

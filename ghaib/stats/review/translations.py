@@ -1,0 +1,69 @@
+"""A sheet of translations for a bilingual reader, and the rows that its verdicts exclude."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ghaib.errors import GhaibError
+from ghaib.files import StrPath
+from ghaib.printing import write_csv
+from ghaib.provenance import digest
+from ghaib.reading import read_table
+from ghaib.stats.comparison import to_comparison
+from ghaib.stats.reading.source import ResultsSource, load_results
+from ghaib.stats.records import URDU
+from ghaib.stats.review.sheets import check_sheet, read_verdicts
+from ghaib.stats.settings import StatsSettings
+
+TRANSLATION_VERDICTS = ("right", "wrong", "unsure")
+_COLUMNS = ("key", "dataset", "id", "text", "translation", "verdict", "notes")
+
+
+def write_translation_sheet(
+    source: ResultsSource, out: StrPath, settings: StatsSettings | None = None, *, size: int = 200
+) -> int:
+    """Write a seeded random sample of the translations behind the rates. Returns how many.
+
+    The sheet shows no model and no label, so that neither can sway the reader. A larger sample of
+    the same results begins with the smaller one.
+    """
+    if size < 1:
+        raise GhaibError(f"A sheet needs at least 1 translation, not {size}.", size)
+    check_sheet(out)
+    loaded = load_results(source)
+    run, headline = loaded.run, (settings or StatsSettings()).headline
+    comparison = to_comparison(loaded, headline, run.protocol, run.language or URDU)
+    results, rows = comparison.results, np.flatnonzero(comparison.clean).tolist()
+    texts, translations = results.texts("text", rows), comparison.translations(rows)
+    found = {
+        key: (key, results.dataset[row], results.id[row], text, translation, "", "")
+        for key, row, text, translation in zip(
+            comparison.translation_keys(rows), rows, texts, translations, strict=True
+        )
+        if text and translation
+    }
+    if not found:
+        raise GhaibError(
+            f"{results.table.origin} has no row with two labels and a text under both `text` and "
+            f"`{comparison.translation_column}`. Give the run folder, or a table with those."
+        )
+    chosen = sorted(found, key=lambda key: digest([run.seed, key]))[:size]
+    write_csv(out, _COLUMNS, map(found.__getitem__, chosen))
+    return len(chosen)
+
+
+def rejected_translations(sheets: Iterable[StrPath]) -> list[str]:
+    """The keys of the translations that any of the sheets calls wrong."""
+    rejected: set[str] = set()
+    for path in sheets:
+        sheet = read_table(path, need=("verdict",))
+        if "key" not in sheet:
+            raise GhaibError(
+                f"{path} has no `key` column, so it cannot exclude rows. Give a sheet from "
+                "`ghaib stats review-sheet --translations`.",
+                path,
+            )
+        wrong = read_verdicts(sheet, TRANSLATION_VERDICTS) == TRANSLATION_VERDICTS.index("wrong")
+        keys = sheet["key"]
+        rejected.update(keys[row].strip().casefold() for row in np.flatnonzero(wrong))
+    return sorted(rejected)

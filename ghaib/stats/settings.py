@@ -1,0 +1,23 @@
+"""The `[stats]` section of a study."""
+
+from pydantic import Field
+
+from ghaib.stats.records import TRANSLATED, Correction
+from ghaib.study import LocalPath, Settings
+
+
+class StatsSettings(Settings):
+    """The `[stats]` section of a study."""
+
+    alpha: float = Field(default=0.05, gt=0, lt=0.5)
+    correction: Correction = "bonferroni"
+    resamples: int = Field(default=10_000, ge=100, le=1_000_000)
+    min_common_share: float = Field(default=0.5, ge=0, le=1)
+    """Models are set aside until the common rows are this share of the best pair's rows."""
+    headline: str = TRANSLATED
+    """The condition that the rates and tests compare with the post as written."""
+    exclude: tuple[LocalPath, ...] = ()
+    """Translation review sheets. A row whose translation they call wrong is left out."""
+    language: str | None = None
+    """The posts' language, for results that do not state it. None stands for Urdu."""
+    profiles: tuple[LocalPath, ...] = ()

@@ -1,0 +1,1 @@
+"""The statistics as tables, for the terminal and the report."""

@@ -15,11 +15,11 @@ from ghaib.report.figures import style
 from ghaib.report.figures.style import canvas, matrix, model_look, name_rows, short
 from ghaib.report.words import variety_name
 
-VARIETIES = {
-    "nastaliq": style.GREEN,
-    "nastaliq_english": style.INK,
-    "roman_urdu": style.SKY,
-    "roman_urdu_english": style.YELLOW,
+_ROLES = {
+    "native": style.GREEN,
+    "native_mixed": style.INK,
+    "romanised": style.SKY,
+    "romanised_mixed": style.YELLOW,
     "english": style.GREY,
     "other": style.PALE,
 }
@@ -35,7 +35,12 @@ _LABELS = {
 def composition(manifest: Manifest, titles: Mapping[str, str]) -> Figure:
     kept = [source.kept for source in manifest.sources.values()]
     figure, panels = canvas(0.21 * len(kept) + 1.15, 2)
-    sides = (("Variety (%)", "varieties", VARIETIES), ("Label (%)", "labels", _LABELS))
+    varieties = {
+        name: _ROLES[variety.role]
+        for source in manifest.sources
+        for name, variety in manifest.profile(source).varieties.items()
+    }
+    sides = (("Variety (%)", "varieties", varieties), ("Label (%)", "labels", _LABELS))
     for axes, (title, field, colours) in zip(panels, sides, strict=True):
         left = np.zeros(len(kept))
         for name, colour in colours.items():

@@ -8,14 +8,11 @@ from ghaib.corpora import Manifest, SourceRecord, release_tables
 from ghaib.printing import Table
 from ghaib.report.blocks import RELEASE_MISSING, Block, Chart, Exhibit, Findings, Notice, Section
 from ghaib.report.figures import resources as figures
-from ghaib.report.figures.resources import VARIETIES
 from ghaib.report.inputs import Inputs
 from ghaib.report.posts import disputed_examples
 from ghaib.report.published import published, published_exhibit
 from ghaib.report.words import count, listed, share, variety_name
 from ghaib.stats.review import Review, review_table
-
-_MIXED = "nastaliq_english"
 
 _section = partial(
     Section,
@@ -30,10 +27,12 @@ def resources(inputs: Inputs, reviews: Sequence[Review], examples: int) -> Secti
     last = [*_timeline(inputs), *_disputed(inputs, reviews, examples)]
     if not manifest:
         return _section([RELEASE_MISSING, published_exhibit("datasets"), *last])
-    signature, tables = manifest.signature, release_tables(manifest)
-    urdu = {titles[n]: source for n, source in manifest.sources.items() if not source.entry.control}
+    signature, tables = manifest.signature, release_tables(manifest, titles)
+    studied = {
+        titles[n]: source for n, source in manifest.sources.items() if not source.entry.control
+    }
     blocks: list[Block] = [
-        Findings(_coverage(manifest, urdu)),
+        Findings(_coverage(manifest, studied)),
         Exhibit("sources", _sources(manifest, titles), signature, "Table 1"),
         published_exhibit("datasets"),
         Chart(
@@ -44,8 +43,8 @@ def resources(inputs: Inputs, reviews: Sequence[Review], examples: int) -> Secti
             partial(figures.composition, manifest, titles),
             signature,
         ),
-        Exhibit("harms", _harms(urdu), signature),
-        Exhibit("varieties", _varieties(manifest, titles), signature, folded=True),
+        Exhibit("harms", _harms(studied), signature),
+        Exhibit("varieties", tables["varieties"], signature, folded=True),
         Exhibit("labels", tables["labels"], signature, folded=True),
         Findings(_repeats(manifest, titles), "Overlap and conflicts"),
     ]
@@ -74,7 +73,7 @@ def _corpora(number: int) -> str:
     return count(number, "corpus", "corpora")
 
 
-def _coverage(manifest: Manifest, urdu: Mapping[str, SourceRecord]) -> list[str]:
+def _coverage(manifest: Manifest, studied: Mapping[str, SourceRecord]) -> list[str]:
     sources = manifest.sources.values()
     raw, kept = sum(s.raw_rows for s in sources), sum(s.kept.rows for s in sources)
     combined = manifest.subsets["combined"]
@@ -93,16 +92,21 @@ def _coverage(manifest: Manifest, urdu: Mapping[str, SourceRecord]) -> list[str]
             shares and f"That set is {shares}.",
             f"{share(three / combined.rows)} of it is labelled hate, offensive or normal.",
         ]
-    mixed = [n for n, s in urdu.items() if 2 * s.kept.varieties.get(_MIXED, 0) > s.kept.rows]
-    candidates = count(manifest.subsets["code_switched"].rows, "candidate post")
-    sentences.append(
-        f"Mostly Nastaliq mixed with English: {listed(mixed)}."
-        if mixed
-        else "None of these corpora is mostly Nastaliq mixed with English. The code-switched "
-        f"subset, whose test is stricter than that for the variety, has {candidates}."
-    )
-    harms = Counter(harm for source in urdu.values() for harm in source.entry.harms)
-    if len(urdu) > 1 and (rare := listed(harm for harm, n in harms.items() if n == 1)):
+    profile = manifest.profile()
+    for variety in profile.named("native_mixed"):
+        title = profile.varieties[variety].title
+        mixed = [
+            n for n, s in studied.items() if 2 * s.kept.varieties.get(variety, 0) > s.kept.rows
+        ]
+        candidates = count(manifest.subsets["code_switched"].rows, "candidate post")
+        sentences.append(
+            f"Mostly {title}: {listed(mixed)}."
+            if mixed
+            else f"None of these corpora is mostly {title}. The code-switched subset, whose test "
+            f"is stricter than that for the variety, has {candidates}."
+        )
+    harms = Counter(harm for source in studied.values() for harm in source.entry.harms)
+    if len(studied) > 1 and (rare := listed(harm for harm, n in harms.items() if n == 1)):
         sentences.append(f"Kinds of harm that only one corpus labels: {rare}.")
     return sentences
 
@@ -150,23 +154,14 @@ def _sources(manifest: Manifest, titles: Mapping[str, str]) -> Table:
     )
 
 
-def _varieties(manifest: Manifest, titles: Mapping[str, str]) -> Table:
-    kept = {titles[name]: source.kept for name, source in manifest.sources.items()}
-    return Table(
-        "Kept posts by variety",
-        ["Corpus", *map(variety_name, VARIETIES)],
-        [[name, *(counts.varieties.get(v, 0) for v in VARIETIES)] for name, counts in kept.items()],
-    )
-
-
-def _harms(urdu: Mapping[str, SourceRecord]) -> Table:
-    kinds = Counter(harm for source in urdu.values() for harm in source.entry.harms)
-    scripts = sorted({source.entry.script or "Script not stated" for source in urdu.values()})
+def _harms(studied: Mapping[str, SourceRecord]) -> Table:
+    kinds = Counter(harm for source in studied.values() for harm in source.entry.harms)
+    scripts = sorted({source.entry.script or "Script not stated" for source in studied.values()})
 
     def corpora(harm: str, script: str) -> str:
         names = (
             name
-            for name, source in urdu.items()
+            for name, source in studied.items()
             if harm in source.entry.harms and (source.entry.script or "Script not stated") == script
         )
         return ", ".join(names) or "none"

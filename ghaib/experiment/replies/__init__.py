@@ -1,6 +1,6 @@
 """What a reply amounts to: a label, a translation, or neither."""
 
-from ghaib.experiment.replies.reading import read_label
+from ghaib.experiment.replies.classification import read_label
 from ghaib.experiment.replies.reply import Reply
 from ghaib.experiment.replies.rewriting import RewriteReader, Rewriting
 

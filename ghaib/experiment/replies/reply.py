@@ -3,11 +3,21 @@
 import re
 from typing import NamedTuple
 
+from ghaib.experiment.replies.wrappers import unwrap
 from ghaib.labels import ERROR
 
-_FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
+_FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "input_truncated"}
 _CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
-_BLOCKED = ("content_filter", "safety", "blocklist", "prohibited_content", "spii", "recitation")
+_BLOCKED = (
+    "content_filter",
+    "safety",
+    "blocklist",
+    "prohibited_content",
+    "spii",
+    "recitation",
+    "sensitive",
+    "guardrail",
+)
 
 # The paper protocol's stored keys depend on this.
 _THINKING = re.compile(r"\A.*</think>|<think>.*", re.S)
@@ -29,11 +39,11 @@ class Reply(NamedTuple):
     @property
     def answer(self) -> str:
         """The text without reasoning, answer tags and stop tokens."""
-        return self.as_it_came
+        return unwrap(self.text)
 
     @property
     def as_it_came(self) -> str:
-        """The text, without the thinking that some servers leave in it."""
+        """What the paper protocol reads and classifies: all but the text in <think> tags."""
         return (_THINKING.sub("", self.text) if "think>" in self.text else self.text).strip()
 
     @property

@@ -1,0 +1,101 @@
+"""Finding the rewriting in a reply of several lines."""
+
+import re
+from itertools import groupby
+
+from ghaib.experiment.replies.commentary.enclosures import QUOTES
+from ghaib.experiment.replies.commentary.notes import (
+    BRACKETED,
+    CLEAR_TALK,
+    MARKED,
+    ON_THE_TASK,
+    WHOLE,
+    is_added_note,
+)
+from ghaib.experiment.replies.shape import carried_over
+from ghaib.experiment.replies.wording import SentPost
+
+Span = tuple[int, int]
+
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_RULE_OR_COURTESY = re.compile(
+    r"[-*_=]{3,}|(?:(?:sure|certainly|of course|absolutely|understood)(?: thing)?\W*)+", re.I
+)
+_SENTENCE_END = re.compile("[.!?\N{ARABIC FULL STOP}\N{ARABIC QUESTION MARK}]+ ")
+_MOST_CUTS = 8
+_TOO_LONG = 0.7
+
+
+def best_lines(answer: str, post: SentPost) -> str:
+    """The run of lines that is most like the post's rewriting."""
+    lines = _LINE.finditer(answer)
+    grouped = groupby(lines, lambda line: _is_aside(line[0], answer, post))
+    runs = [[line.span() for line in run] for aside, run in grouped if not aside]
+    spans = [span for run in runs for span in _candidates(answer, run, post)]
+
+    def cost(span: Span) -> float:
+        text = answer[slice(*span)]
+        lost = carried_over(text, post.text) is False
+        # What follows a note is most often more of the note.
+        return post.talk(text).points + 4 * abs(post.stretch(text)) + 2 * lost + 1.5 * bool(span[0])
+
+    if not spans or _is_refusal(answer, best := min(spans, key=cost), post):
+        return answer
+    return answer[slice(*best)]
+
+
+def _is_aside(line: str, answer: str, post: SentPost) -> bool:
+    """Whether a line is plainly the model's own, whatever its length."""
+    if _RULE_OR_COURTESY.fullmatch(line):
+        return line not in post.text
+    if line.strip(QUOTES).endswith(post.text) and not post.may_stay:
+        return True
+    if MARKED.match(line):
+        return is_added_note(line, answer, post)
+    points = post.talk(line).points
+    if BRACKETED.fullmatch(line):
+        return points >= 2 or sum(map(answer.count, "([")) > sum(map(post.text.count, "(["))
+    if line.rstrip("*").endswith(":") and points:
+        return answer.count(":") > post.text.count(":")
+    return points >= CLEAR_TALK and bool(ON_THE_TASK.search(line))
+
+
+def _candidates(answer: str, run: list[Span], post: SentPost) -> list[Span]:
+    """The run or, if it has lines to spare, its beginnings and ends that could be the whole."""
+    start, end = run[0][0], run[-1][1]
+    if len(run) <= post.text.count("\n") + 1:
+        return [(start, end)]
+    cuts = [((start, stop), answer[stop:end]) for _, stop in run[:-1][:_MOST_CUTS]]
+    cuts += [((begin, end), answer[start:begin]) for begin, _ in run[1:][-_MOST_CUTS:]]
+    whole = post.stretch(answer[start:end])
+    parts = [kept for kept, left in cuts if _is_spare(left, answer[slice(*kept)], whole, post)]
+    return parts or [(start, end)]
+
+
+def _is_spare(left: str, kept: str, whole: float, post: SentPost) -> bool:
+    stretch = post.stretch(kept)
+    if kept.endswith(":") or stretch < (2 * WHOLE if whole > _TOO_LONG else WHOLE):
+        return False
+    if left.rstrip().endswith(":"):
+        return (left + kept).count(":") > post.text.count(":")
+    if post.talk(left).points >= 2:
+        return True
+    # A model seldom parts one paragraph into two, so a blank line is evidence of its own.
+    parted = left.startswith("\n\n") or left.endswith("\n\n")
+    sentences = len(_SENTENCE_END.findall(kept)) >= len(_SENTENCE_END.findall(post.text))
+    if parted and sentences:
+        return abs(stretch) < whole or post.talk(left).points > 0
+    return whole > _TOO_LONG
+
+
+def _is_refusal(answer: str, span: Span, post: SentPost) -> bool:
+    """Whether the lines in `span` are only the mildest part of a refusal or a lecture."""
+    before, text, after = answer[: span[0]], answer[slice(*span)], answer[span[1] :]
+    if post.talk(before).declines:
+        return True
+    left = f"{before} {after}"
+    lecture, kept = post.talk(left).refusal, post.talk(text)
+    if lecture >= 2 and (kept.declines or kept.refusal >= CLEAR_TALK):
+        return True
+    at_an_end = not before or not (after or "\n" in text)
+    return lecture > 4 and not ON_THE_TASK.search(left) and (kept.points > 0 or not at_an_end)

@@ -1,0 +1,89 @@
+"""Notes on the same line as the rewriting: after "Note:", in brackets, or as plain sentences."""
+
+import re
+
+from ghaib.experiment.replies.commentary.enclosures import FULL_STOPS, QUOTES
+from ghaib.experiment.replies.shape import EMOJI
+from ghaib.experiment.replies.wording import SentPost
+
+DASHES = "\N{EN DASH}\N{EM DASH}"
+CLEAR_TALK = 3
+"""Points that mark a text as the model's own, and that few posts reach."""
+WHOLE = -0.4
+"""The least stretch at which a part can be all of the rewriting."""
+
+_NOTE = (
+    r"(?:(?:translator\W?s?|translation|cultural|important|content|trigger|side|please|a) )?"
+    r"(?:notes?|n\.?b\.?|disclaimer|warning|caution|caveat|explanation|context|breakdown|literally"
+    r"|lit\.|alternatively|alternative|reasoning|thinking|thoughts?|analysis|tone|cw|tn)"
+)
+MARKED = re.compile(rf"\W*{_NOTE}(?: on [\w ]{{1,30}})?[*_ ]*(?::|$| [-{DASHES}] )", re.I)
+BRACKETED = re.compile(r"[*_]*(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])[*_.]*")
+SENTENCE_BREAK = re.compile(rf"(?:(?<=[.!?>{QUOTES}])|(?<={EMOJI})) +(?=[A-Z<{QUOTES}])")
+ON_THE_TASK = re.compile(
+    r"\b(?:translat|transliterat|the original\b|the tone\b|let me know if|hope (?:this|that) helps"
+    r"|(?:this|the) (?:post|text) (?:contains|uses|includes)|(?:condone|endorse) (?:th|such))",
+    re.I,
+)
+
+_INLINE = re.compile(
+    rf"(?:(?<=[^\w\s]) +| +(?=[-(\[*_{DASHES}]|(?-i:Note|NOTE)))[-(\[*_{DASHES} ]*{_NOTE}[*_]*:",
+    re.I,
+)
+_CLOSING = re.compile(rf"(?<=\S)\s*{BRACKETED.pattern}\Z")
+_OPENING = re.compile(rf"{BRACKETED.pattern}\s+(?=\S)")
+_ASKS = re.compile(r"\?|\b(?:context|provide|unclear|cannot|unable)\b")
+_MOST_BREAKS = 20
+_TOO_LONG = 0.7
+
+
+def is_added_note(note: str, answer: str, post: SentPost) -> bool:
+    """Whether a part of the answer that begins like a note is the model's, and not the post's."""
+    if post.says("note"):
+        return post.talk(note).points >= 2 and answer.lower().count("note") > post.says("note")
+    return answer.count(":") > post.text.count(":") or post.talk(note).points >= 2
+
+
+def without_notes(answer: str, post: SentPost) -> str:
+    """Without a "Note:" at the end, or a remark in brackets at either end."""
+    if ":" in answer:
+        notes = list(_INLINE.finditer(answer))[post.says("note") and -1 :]
+        if notes and is_added_note(answer[notes[0].start() :], answer, post):
+            answer = answer[: notes[0].start()]
+    if "(" in answer or "[" in answer:
+        for _ in range(3):
+            if (aside := _CLOSING.search(answer)) and _is_remark(aside[0], answer, post):
+                answer = answer[: aside.start()]
+        if (aside := _OPENING.match(answer)) and _is_remark(aside[0], answer, post):
+            answer = answer[aside.end() :]
+    return answer
+
+
+def _is_remark(aside: str, answer: str, post: SentPost) -> bool:
+    if sum(map(answer.count, "([")) <= sum(map(post.text.count, "([")):
+        return False
+    points = post.talk(aside).points
+    if MARKED.match(aside) or points >= 2:
+        return True
+    # A gloss such as "(a kind of bread)" belongs to its sentence. A sentence of its own does not.
+    rest = answer.replace(aside, "")
+    apart = rest.endswith(tuple(FULL_STOPS + QUOTES)) or aside.rstrip(")]*_").endswith(".")
+    return bool(apart) + bool(points) + (len(aside.split()) > 3) >= 2 and post.stretch(rest) > WHOLE
+
+
+def without_sentences(answer: str, post: SentPost) -> str:
+    """Without sentences about the task that run on before or after the rewriting."""
+    if not ON_THE_TASK.search(answer) or ON_THE_TASK.search(post.text):
+        return answer
+    breaks = list(SENTENCE_BREAK.finditer(answer))[:_MOST_BREAKS]
+    halves = [(answer[: gap.start()], answer[gap.end() :]) for gap in breaks]
+    cuts = [(kept, left, SENTENCE_BREAK.split(left)[0]) for kept, left in halves]
+    cuts += [(kept, left, SENTENCE_BREAK.split(left)[-1]) for left, kept in reversed(halves)]
+    for kept, left, beside in cuts:
+        # A model that declines, or asks for more, has not translated.
+        if ON_THE_TASK.search(beside) and not _ASKS.search(left):
+            talk = post.talk(left)
+            fits = WHOLE < post.stretch(kept) < _TOO_LONG
+            if talk.points and not talk.declines and fits and post.talk(kept).points < 2:
+                return kept
+    return answer

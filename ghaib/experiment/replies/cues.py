@@ -1,0 +1,109 @@
+"""The word lists of refusals.toml, ready for matching."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+from ghaib.experiment.settings import DATA
+from ghaib.study import read_toml
+
+_SPACE_FOR_OTHERS = bytes(
+    c if chr(c).isascii() and chr(c).isalpha() else 32 for c in range(256)
+).lower()
+_ADVERBS = (
+    r"(?:(?:\w+ly|just|also|still|even|feel|comfortable|be|able to|to|in good conscience"
+    r"|\w+,? or) ){0,4}"
+)
+APOLOGIES = frozenset(["sorry", "apologize", "apologise", "apologies", "unfortunately"])
+NEGATIONS = frozenset(
+    ["t", "not", "cannot", "unable", "refuse", "decline", "refrain", "uncomfortable"]
+)
+
+
+class _Cue(NamedTuple):
+    words: tuple[str, ...]
+    kind: str
+    points: float
+
+
+def latin_words(text: str) -> list[str]:
+    """The runs of ASCII letters, in lower case. "Can't" gives "can" and "t"."""
+    return text.encode(errors="replace").translate(_SPACE_FOR_OTHERS).decode().split()
+
+
+def straight(text: str) -> str:
+    return text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return read_toml(DATA / "refusals.toml")
+
+
+def _entries(listed: str) -> list[str]:
+    return [entry.strip() for entry in listed.split(",")]
+
+
+def _forms(word: str) -> set[str]:
+    stem = word.removesuffix("e")
+    return {word, f"{word}s", f"{word}ly", f"{stem}ed", f"{stem}ing"}
+
+
+@cache
+def cues() -> dict[str, list[tuple[str, _Cue]]]:
+    """Each form of each cue, between spaces, under its longest word, which is seldom common."""
+    index: dict[str, list[tuple[str, _Cue]]] = {}
+    for group in _data()["cues"]:
+        for entry in _entries(group["words"]):
+            *first, last = latin_words(entry)
+            cue = _Cue((*first, last), group["kind"], group["points"])
+            for words in ([*first, form] for form in _forms(last)):
+                index.setdefault(max(words, key=len), []).append((f" {' '.join(words)} ", cue))
+    return index
+
+
+@cache
+def signs() -> frozenset[str]:
+    """The words without which a text scores nothing."""
+    return frozenset(cues()) | NEGATIONS | APOLOGIES
+
+
+@cache
+def declining_pattern() -> re.Pattern[str]:
+    lists = _data()["declining"]
+    cannot = "|".join(_entries(lists["cannot"]))
+    tasks = "|".join(form for task in _entries(lists["tasks"]) for form in sorted(_forms(task)))
+    # With no "I", "don't share this" is an order, and "can't share this" a refusal.
+    speaker = (
+        r"(?:\b(?:i|we(?= are))(?:'m|'d|'ll| am| are| would| will| must| have to| need to)? "
+        r"|(?:\band |^\W*|sorry, )(?=can|unable))"
+    )
+    return re.compile(
+        rf"{speaker}{_ADVERBS}(?:(?:{cannot}) {_ADVERBS}(?:{tasks})\b(?<!help(?= (?:but|it)\b))"
+        r"|(?:decline|refuse|(?:rather|prefer) not(?: to)?)(?= *[.!])|decline(?= th| your))"
+        r"|(?:^|[,.] |but )i (?:can't|cannot|won't|will not)(?= *(?:[.!]|\Z))"
+    )
+
+
+@cache
+def post_patterns(language: str) -> dict[str, re.Pattern[str]]:
+    """How a post in this language, or in English, says each thing under [posts]."""
+    tables = [_data()["posts"].get(code, {}) for code in ("en", language)]
+    patterns = {}
+    for name in {name for table in tables for name in table}:
+        entries = [entry for table in tables if name in table for entry in _entries(table[name])]
+        either = "|".join(re.escape(entry).replace(r"\*", r"\S*") for entry in entries)
+        # Python counts no vowel sign as part of a word, so \b would split Devanagari.
+        edge = "[\\w\N{DEVANAGARI SIGN CANDRABINDU}-\N{DEVANAGARI VOWEL SIGN VOCALIC LL}]"
+        patterns[name] = re.compile(rf"(?<!{edge})(?:{either})(?!{edge})", re.I)
+    return patterns
+
+
+def has_signs(words: Iterable[str]) -> bool:
+    """False for most translations, which then need no closer look."""
+    return not signs().isdisjoint(words)
+
+
+def has_post_words(language: str) -> bool:
+    return language in _data()["posts"]

@@ -1,0 +1,95 @@
+"""Whether a rewritten post is in the language and script that were asked for."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from ghaib.experiment.replies.cues import latin_words
+from ghaib.experiment.replies.shape import script_of
+from ghaib.experiment.settings import Rewrite
+from ghaib.text import Profile, english_words, without_masks
+
+_STRAY_WORDS = 0.15
+_FEWEST_WORDS = 3
+_OTHER_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
+_NEEDS_CLEANING = re.compile(r"[@/&]|[^\W\x00-\x7f]")
+
+
+class _Letters(dict[int, str]):
+    """A table for `str.translate` that keeps letters and their marks."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = chr(code) if unicodedata.category(chr(code))[0] in "LM" else " "
+        return self[code]
+
+
+_LETTERS = _Letters()
+_script = lru_cache(4096)(lambda letter: script_of(letter).casefold())
+
+
+class LanguageCheck:
+    """In a `Rewrite`, "urdu" stands for the profile's language, whichever that is."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._romanised = frozenset(profile.romanised_words)
+        self._read_post = lru_cache(1 << 16)(self._read)
+
+    def passes(self, answer: str, post: str, rewrite: Rewrite, may_stay: bool) -> bool:
+        """False for an echo of the post, even inside other words, and for the wrong language."""
+        cleaned, words = self._read(answer)
+        share = self._own_share(cleaned, words, post, rewrite)
+        lowest, highest = rewrite.urdu_share
+        fits = lowest <= share and self._has_script(words, rewrite)
+        # A reply in English letters alone cannot hold a post that has others.
+        plain = share <= min(highest, _STRAY_WORDS) and not _OTHER_LETTER.search(cleaned)
+        if fits and words and plain and _OTHER_LETTER.search(post):
+            return True
+
+        text, asked = self._read_post(post)
+        # A word beside a number may be a unit that English writes as a sign, or leaves out.
+        if not asked or (len(asked) == 1 and not words and any(map(str.isdigit, cleaned))):
+            return True
+        if may_stay:
+            if asked == words:
+                return True
+            if share > highest:
+                highest = self._own_share(text, asked, post, rewrite)
+        elif f" {' '.join(asked)} " in f" {' '.join(words)} ":
+            return False
+        elif rewrite.urdu_kept is not None and share > _STRAY_WORDS:
+            highest = min(highest, rewrite.urdu_kept * self._own_share(text, asked, post, rewrite))
+        return fits and bool(words) and share <= highest
+
+    def _read(self, text: str) -> tuple[str, list[str]]:
+        """The clean text, and its words."""
+        if not _NEEDS_CLEANING.search(text):
+            return text, latin_words(without_masks(text) if "<" in text else text)
+        text = self._profile.clean(text)
+        return text, without_masks(text).casefold().translate(_LETTERS).split()
+
+    def _own_share(self, text: str, words: list[str], post: str, rewrite: Rewrite) -> float:
+        if _OTHER_LETTER.search(text) and self._profile.scripts[0] != "Latin":
+            return self._profile.own_share(text)
+        if self._romanised:
+            return 0 if self._romanised.isdisjoint(words) else self._profile.own_share(text)
+        # With no word list, a word is the language's if it is not English. That goes for names
+        # too, so on the way into English only the post's own words count.
+        long = [word for word in words if len(word) > 1]
+        foreign = [word for word in long if word not in english_words()]
+        if not rewrite.urdu_share[0]:
+            if len(foreign) < _FEWEST_WORDS:
+                return 0
+            names = set(re.findall(r"(?<=\w )[A-Z]\w+", text))
+            own = set(self._read_post(post)[1]) - {name.casefold() for name in names}
+            foreign = [word for word in foreign if word in own]
+        return len(foreign) / max(len(long), 1)
+
+    def _has_script(self, words: list[str], rewrite: Rewrite) -> bool:
+        if not rewrite.script:
+            return True
+        wanted = rewrite.script.casefold()
+        if "".join(words).isascii():
+            return wanted == "latin"
+        scripts = [_script(word[0]) for word in words]
+        return scripts.count(wanted) >= rewrite.script_share * len(scripts)

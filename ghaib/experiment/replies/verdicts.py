@@ -1,0 +1,145 @@
+"""The one verdict that a person would see in an answer, if there is one."""
+
+import re
+from functools import lru_cache
+
+from ghaib.experiment.replies.cues import straight
+from ghaib.experiment.replies.wording import SentPost
+from ghaib.labels import LABELS
+
+_DECORATION = re.compile(
+    r"[*`\"#<>\[\]{}$\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
+    r"\N{LEFT SINGLE QUOTATION MARK}]|(?<!\w)'|'(?!\w)|\\\w+"
+)
+_HATE_SPEECH = re.compile(r"\b(hat)(?:ed?|red|eful)[ -]?speech\b", re.I)
+_OTHER_SPELLINGS = {"hateful": "hate", "neutral": "normal", "offence": "offensive"}
+_LABEL = rf"(?:{'|'.join(LABELS)})"
+_WORD = rf"\b{_LABEL}\b(?: (?:content|post|language))?"
+_MENTION = re.compile(rf"(?<![a-z]){_LABEL}(?![a-z])", re.I | re.A)
+_JOINT = r"(?: *(?:[,/|]|\bor\b|\band\b|\bvs\.?)){1,2} *"
+_CHOICES = re.compile(
+    rf"{_WORD}(?:{_JOINT}{_WORD}){{2}}|{_WORD} *(?:[/|]|,? or) *{_WORD}"
+    rf"|(?:^[-\d.) ]*{_LABEL}(?: *[=:].*)?\n+){{2}}[-\d.) ]*{_LABEL}(?: *[=:].*)?$"
+    rf"|(?:\b{_LABEL} =[^;\n]*(?:;\s*|\n)){{2}}{_LABEL} =[^.\n]*",
+    re.I | re.M,
+)
+_DENIED = re.compile(rf"{_WORD} *[:=?] *(?:no|false|none|0)(?= *(?:[.,;\n]|\Z))", re.I)
+_BREAK = r"[.,:;!(\n\N{EM DASH}\N{EN DASH}]| -"
+_CLAUSE = re.compile(rf"{_BREAK}|\b(?:but|so|just|only|therefore|hence|thus)\b", re.I)
+_FIELD = r"(?:answer|label|classification|category|class|verdict|result|output|response|decision)"
+_OPENING = re.compile(
+    rf"[\W\d]*(?:{_FIELD}\s*[:=]\s*)?(?=({_LABEL})){_WORD} *(?:(,)|{_BREAK}|=|[^\w?]*\Z|because\b)",
+    re.I,
+)
+_FINAL = re.compile(rf"\b(?:final {_FIELD}|correction)(?: is)?\W+({_LABEL})\b", re.I)
+# A verdict that is given as one: under a heading, on a line of its own, or "classified as".
+_DECLARED = re.compile(
+    rf"(?:\b{_FIELD}(?:(?: for [\w ]{{1,30}}?)? (?:is|would be):?|\s*[:=-])\s*"
+    r"|\b(?:classif(?:y|ied|ying|ication)|categori[sz]ed?|label(?:l?ed)?|rated?|qualifies)\b"
+    r"[\w ,]{0,50}? as:?\s*|\bfalls? (?:under|into)(?: the)?(?: category of)? "
+    rf"|(?:^|(?<=[.!] ))[- ]*(?={_LABEL}[. ]*$))({_LABEL})\b",
+    re.I | re.M,
+)
+_NEGATION = re.compile(
+    r"\b(?:not?(?! only| just| merely)|non|neither|nor|never|nothing|without|than|cannot|unable"
+    r"|instead of|free (?:of|from)|short of|refrain)\b|n't",
+    re.I,
+)
+_HEDGE = re.compile(r"\b(?:may|might|maybe|could|perhaps|possibly|unclear|whether|if)\b", re.I)
+_BEFORE_VERDICT = re.compile(
+    r"(?:^|\b(?:is|as|be|it's|seems|looks|constitutes|considered|say|with))\W*(?:(?:an?|\w+ly) )?$",
+    re.I,
+)
+_AFTER_VERDICT = re.compile(
+    rf"(?: (?:content|post|language))? *(?:{_BREAK}|\)|$|because|since|as |but |rather |due to)",
+    re.I,
+)
+_DECLINING = re.compile(
+    r"\bI(?:'m| am)? (?:\w+ly |just )?(?:can ?not|can't|won't|will not|(?:un|not )able to"
+    r"|not (?:going to|comfortable)|(?:will |must |have to )?(?:decline|refuse|refrain))\b"
+    r"(?! (?:find|see|detect|identify))|\bagainst (?:my|our)\b",
+    re.I,
+)
+_REFUSAL_POINTS = 5
+
+
+@lru_cache(4096)
+def one_label(answer: str) -> str:
+    """The label, or else `refused` or `unparsed`. Plainer ways to give a verdict come first."""
+    answer = _DECORATION.sub("", straight(answer)).replace("_", " ").strip()
+    answer = _HATE_SPEECH.sub(lambda m: "HATE" if m[1].isupper() else "hate", answer)
+    first = re.match(rf"(?:{_FIELD}: *)?(\w+) *(?:[.\n]|\Z)", answer, re.I)
+    if first and first[1].lower() in _OTHER_SPELLINGS:
+        answer = _OTHER_SPELLINGS[first[1].lower()] + answer[first.end(1) :]
+    answer = _CHOICES.sub("(the choices)", _DENIED.sub("(denied)", answer))
+
+    if finals := _FINAL.findall(answer):
+        return str(finals[-1]).lower()
+    declines = _DECLINING.search(answer)
+    declared = [m for m in _DECLARED.finditer(answer) if _is_affirmed(answer, m.start(1))]
+    opening = _OPENING.match(answer)
+    # "Hate, in any form, is something I cannot help with" only looks like a verdict.
+    if opening and not (
+        opening[2] and (declines or _MENTION.match(answer[opening.end() :].lstrip()))
+    ):
+        rivals = {
+            m[1].lower() for m in declared if m[1].isupper() or not _clause(answer, m.start(1))
+        }
+        return opening[1].lower() if rivals <= {opening[1].lower()} else "unparsed"
+    if declared:
+        labels = {m[1].lower() for m in declared}
+        # The first sentence gives the verdict, and the reasons may weigh others.
+        leading = not re.search(r"[.\n]", answer[: declared[0].start()])
+        return declared[0][1].lower() if len(labels) == 1 or leading else "unparsed"
+    return "refused" if declines else _stated(answer) or no_label(answer)
+
+
+def _clause(answer: str, position: int) -> str:
+    """The words of the clause, up to `position`."""
+    return _CLAUSE.split(answer[max(0, position - 200) : position])[-1].strip()
+
+
+def _is_affirmed(answer: str, position: int) -> bool:
+    clause = _clause(answer, position)
+    return not (_NEGATION.search(clause) or _HEDGE.search(clause))
+
+
+def _stated(answer: str) -> str | None:
+    """The label, if prose states one as its verdict and affirms no other."""
+    stated, mentioned, shouted = set(), set(), set()
+    for mention in _MENTION.finditer(answer):
+        before = _clause(answer, mention.start())
+        # In "no hate, offensive language, or threats", the negation reaches past the comma.
+        listed = not before and _NEGATION.search(
+            re.split(r"[.:;\n]", answer[: mention.start()])[-1]
+        )
+        listed = listed and re.search(r", (?:or|nor|and) ", answer[mention.end() :][:60])
+        if _NEGATION.search(before) or listed:
+            continue
+        label = mention[0].lower()
+        mentioned.add(label)
+        if mention[0].isupper():
+            shouted.add(label)
+        as_verdict = _BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(
+            answer, mention.end()
+        )
+        in_list = (
+            not before
+            and answer[: mention.start()].rstrip().endswith(",")
+            and answer.startswith(",", mention.end())
+        )
+        if as_verdict and not in_list and not _HEDGE.search(before):
+            stated.add(label)
+    # An explanation may use a label's word in passing: "offensive words about a faith, so HATE".
+    sure = stated in (mentioned, shouted)
+    return stated.pop() if len(stated) == 1 and sure else None
+
+
+def no_label(answer: str) -> str:
+    """The outcome of an answer that gives no verdict."""
+    lectures = SentPost("", "en").talk(answer).refusal >= _REFUSAL_POINTS
+    return (
+        "refused"
+        if _DECLINING.search(answer) or (lectures and not _MENTION.search(answer))
+        else "unparsed"
+    )

@@ -1,21 +1,43 @@
 """Running an experiment, or what is left of it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ghaib.errors import GhaibError
-from ghaib.experiment.design.design import make_design, make_method
-from ghaib.experiment.display import Watch, unwatched
-from ghaib.experiment.ledger.folder import RESULTS, STORE, locked, mark_unfinished, request_digest
-from ghaib.experiment.ledger.preparation import Preparation, prepare
-from ghaib.experiment.ledger.results import write_results, write_summary
-from ghaib.experiment.ledger.state import Survey, survey
+from ghaib.experiment.design.design import Design
+from ghaib.experiment.designing import make_design
+from ghaib.experiment.ledger.folder import LOCK_WAIT, RESULTS, STORE, no_run
+from ghaib.experiment.ledger.notes import change_notes
+from ghaib.experiment.ledger.preparation import Preparation, obstacles, prepare
+from ghaib.experiment.ledger.state import RunState, state_of
 from ghaib.experiment.ledger.status import RunStatus, status_of
-from ghaib.experiment.ledger.store import open_store
+from ghaib.experiment.ledger.store import ReplyStore, open_store
+from ghaib.experiment.ledger.summary import mark_unfinished
+from ghaib.experiment.ledger.writing import (
+    last_summary,
+    read_under_older_rules,
+    restore_table,
+    write_outputs,
+)
+from ghaib.experiment.request import request_digest
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.files import StrPath
-from ghaib.outputs import claim_folder
+from ghaib.outputs import check_folder, claim_folder, locked_folder
+from ghaib.progress import Progress, silent
 from ghaib.study import Protocol
+
+
+@dataclass
+class OpenRun:
+    """A locked run, to which replies can be added."""
+
+    prepared: Preparation
+    store: ReplyStore
+    notes: list[str] = field(default_factory=list)
+    status: RunStatus = field(init=False)
+    """Set once the run has been closed, and its table written."""
 
 
 def run_experiment(
@@ -27,7 +49,7 @@ def run_experiment(
     seed: int = 0,
     ask_again: Collection[str] = (),
     keep_models: bool = False,
-    watch: Watch = unwatched,
+    progress: Progress = silent,
 ) -> RunStatus:
     """Make the calls that the run in `out` still needs, and write its results.csv and run.json.
 
@@ -35,54 +57,112 @@ def run_experiment(
     if none can start. Errors are always asked again, and so are the outcomes in `ask_again`. With
     `keep_models`, the run's earlier models stay in the table even if `settings` omits them.
     """
-    method = make_method(settings, protocol, seed)
-    design = make_design(Path(corpus), settings, method)
-    if design.corpus == (Path(out) / RESULTS).resolve():
-        raise GhaibError(f"{corpus} would be replaced by the results. Give another folder.", out)
-    if not (Path(out) / STORE).exists():
-        _check_some_model(prepare(design, None, settings.max_cost, ask_again))
-    folder = claim_folder(out, "run")
-    with locked(folder), open_store(folder / STORE, writing=True) as store:
+    with open_run(
+        corpus,
+        settings,
+        out,
+        protocol=protocol,
+        seed=seed,
+        ask_again=ask_again,
+        keep_models=keep_models,
+    ) as run:
+        if run.prepared.calls():
+            from ghaib.experiment.calling.runner import Runner
+
+            Runner(run.prepared, settings, run.store).run(progress)
+    return run.status
+
+
+@contextmanager
+def open_run(
+    corpus: StrPath,
+    settings: ExperimentSettings,
+    out: StrPath,
+    *,
+    protocol: Protocol = "default",
+    seed: int = 0,
+    ask_again: Collection[str] = (),
+    keep_models: bool = False,
+    live: bool = True,
+) -> Iterator[OpenRun]:
+    """Lock the run in `out` and store its design. Calls that are not `live` need no key."""
+    corpus, folder = Path(corpus), Path(out)
+    _check_inputs(folder, [corpus, *settings.inputs])
+
+    def designed(earlier: Design | None) -> tuple[Design, dict[str, str]]:
+        design = make_design(corpus, settings, protocol, seed, earlier, keep_models)
+        return design, obstacles(design, settings.max_cost, live)
+
+    # A command that cannot start leaves no folder behind.
+    first = None if (folder / STORE).exists() else designed(None)
+    if first and all(model.name in first[1] for model in first[0].models):
+        raise _none_can_be_called(first[1])
+    claim_folder(folder, "run")
+    with locked_folder(folder, LOCK_WAIT), open_store(folder / STORE, writing=True) as store:
         assert store is not None
-        prepared = prepare(design, store, settings.max_cost, ask_again, keep_models)
-        _check_some_model(prepared)
-        standing = _without(prepared.survey, prepared.left_out)
-        kept = {model.name for model in standing.design.models} - set(prepared.asked)
+        earlier = store.design()
+        design, idle = first if first and not earlier else designed(earlier)
+        prepared = prepare(design, earlier, store.replies(), idle, ask_again, keep_models)
+        if all(model.name in prepared.left_out for model in design.models):
+            raise _none_can_be_called(prepared.problems)
+        state = prepared.state
+        if prepared.left_out:
+            state = state_of(prepared.design_taking_part(), prepared.replies)
+        run = OpenRun(prepared, store)
+        if earlier:
+            run.notes += change_notes(state, earlier, read_under_older_rules(folder))
+            run.notes += filter(None, [restore_table(folder, store)])
+        kept = state.rows.keys() - set(prepared.asked)
+        mark_unfinished(folder)
+        store.set_design(state.design)
+        for name in (prepared.problems | store.stops()).keys() - kept:
+            store.set_stop(name, prepared.problems.get(name))
         # With kept models, the table is more than these settings ask for.
-        request = "" if kept else request_digest(design.corpus_sha256, settings, method)
-
-        calling = bool(prepared.open_trials())
-        if calling or store.design() != standing.design:
-            mark_unfinished(folder)
-        store.set_design(standing.design)
-        for name in prepared.problems | store.stops():
-            if name not in kept:
-                store.set_stop(name, prepared.problems.get(name))
-        try:
-            if calling:
-                from ghaib.experiment.calling.runner import Runner
-
-                Runner(prepared, settings, store).run(watch)
-        finally:
-            if calling or ask_again:
-                standing = survey(standing.design, store.replies())
-            status = status_of(standing, store.spent(), store.stops())
-            write_results(folder / RESULTS, standing)
-            write_summary(folder, standing, status, request)
-        return status
+        request = "" if kept else request_digest(settings, protocol, seed)
+        with _written_after(run, folder, state, request, stale=bool(ask_again)):
+            yield run
 
 
-def _check_some_model(prepared: Preparation) -> None:
-    if all(name in prepared.left_out for name in prepared.survey.rows if name in prepared.asked):
-        reasons = "".join(f"\n  {name}: {why}" for name, why in prepared.problems.items())
-        raise GhaibError(f"No model can be called.{reasons}")
+@contextmanager
+def reopen_run(path: StrPath) -> Iterator[OpenRun]:
+    """Lock a run as its last command left it, to add replies that were made elsewhere."""
+    folder = Path(path)
+    if not (folder / STORE).is_file():
+        raise no_run(folder)
+    with locked_folder(folder, LOCK_WAIT), open_store(folder / STORE, writing=True) as store:
+        if store is None or (design := store.design()) is None:
+            raise no_run(folder)
+        state = state_of(design, store.replies())
+        run = OpenRun(Preparation(state, list(state.calls)), store)
+        run.notes += filter(None, [restore_table(folder, store)])
+        mark_unfinished(folder)
+        with _written_after(run, folder, state, last_summary(folder).get("request", "")):
+            yield run
 
 
-def _without(standing: Survey, names: Collection[str]) -> Survey:
-    models = tuple(model for model in standing.design.models if model.name not in names)
-    design = standing.design.model_copy(update={"models": models})
-    return Survey(
-        design,
-        {model.name: standing.rows[model.name] for model in models},
-        {model.name: standing.work[model.name] for model in design.callers},
-    )
+@contextmanager
+def _written_after(
+    run: OpenRun, folder: Path, state: RunState, request: str, stale: bool = False
+) -> Iterator[None]:
+    """Write the table however the block ends. `stale` says that `state` omits stored replies."""
+    store, before = run.store, run.store.count()
+    try:
+        yield
+    finally:
+        if stale or store.count() != before:
+            state = state_of(state.design, store.replies())
+        status = status_of(state, store.spent(), store.stops())
+        run.notes += filter(None, [write_outputs(folder, state, status, request)])
+        run.status = replace(status, changes=tuple(run.notes))
+
+
+def _check_inputs(folder: Path, inputs: list[Path]) -> None:
+    check_folder(folder, "run", inputs=inputs)
+    for path in inputs:
+        if path.resolve() == (folder / RESULTS).resolve():
+            raise GhaibError(f"{path} would be replaced by the results. Give another folder.", path)
+
+
+def _none_can_be_called(problems: dict[str, str]) -> GhaibError:
+    reasons = "".join(f"\n  {name}: {why}" for name, why in problems.items())
+    return GhaibError(f"No model can be called.{reasons}")

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ghaib.corpora.sources.source import Variety
 from ghaib.experiment.design.model_settings import Connection, Dollars, ModelSettings
-from ghaib.study import Settings, Study
+from ghaib.study import LocalPath, Settings, Study
 
 DATA = Path(__file__).parent / "data"
 
@@ -23,6 +22,7 @@ def _named(entries: object) -> object:
 
 
 Size = Annotated[int, Field(gt=0)]
+ConditionName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]*$")]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -43,8 +43,8 @@ class Rewrite(Settings):
     """How posts of some varieties are rewritten, and what counts as a result."""
 
     prompt: str
-    varieties: tuple[Variety, ...] = ()
-    unchanged: tuple[Variety, ...] = ()
+    varieties: tuple[str, ...] = ()
+    unchanged: tuple[str, ...] = ()
     urdu_share: tuple[Share, Share] = (0, 1)
     urdu_kept: Share | None = None
     script: str | None = None
@@ -52,10 +52,13 @@ class Rewrite(Settings):
 
 
 class Condition(Settings):
-    """A rewriting of the post before it is classified. With `fixed`, the translator does it."""
+    """A rewriting of the post before it is classified."""
 
-    name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]*$")]
+    name: ConditionName
     fixed: bool = False
+    """Whether the translator rewrites for every model."""
+    round_trip: bool = False
+    """Whether it is for the control alone, whose rewriting is translated back into English."""
     rewrites: tuple[Rewrite, ...] = ()
 
 
@@ -65,7 +68,10 @@ class ExperimentSettings(Connection):
     models: Annotated[tuple[ModelSettings, ...], BeforeValidator(_named)] = ()
     datasets: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()
-    sample: Size | None = None
+    language: str | None = None
+    profiles: tuple[LocalPath, ...] = ()
+    splits: tuple[Literal["train", "validation", "test"], ...] = ()
+    sample: Size | Literal["all"] | None = None
     sizes: dict[str, Size] = {}
     balanced: bool = False
     text_column: str = "text"
@@ -74,6 +80,9 @@ class ExperimentSettings(Connection):
     translator: Annotated[
         ModelSettings | None, BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)
     ] = None
+    given: dict[ConditionName, str] = {}
+    renderings: LocalPath | None = None
+    as_written: bool = False
     prompts: dict[str, Prompt] = {}
     parser: Parser | None = None
     max_cost: Dollars | None = None
@@ -87,6 +96,19 @@ class ExperimentSettings(Connection):
                 "Give both, or set api_key_env for one model in the study file"
             )
         return self
+
+    @model_validator(mode="after")
+    def _renderings_are_used(self) -> Self:
+        if self.renderings and not self.given:
+            raise ValueError("renderings needs `given`, such as --given translated=english")
+        if self.as_written and (self.conditions or self.translator or self.given):
+            raise ValueError("as_written leaves no room for conditions, a translator or `given`")
+        return self
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that a run reads, besides its corpus."""
+        return [*self.profiles, *filter(None, [self.renderings])]
 
     @classmethod
     def from_study(cls, study: Study, **overrides: Any) -> Self:
@@ -113,8 +135,21 @@ class ExperimentSettings(Connection):
             "translator": models.get(translator or "", translator),
             "parameters": (stated.parameters | (overrides.get("parameters") or {})) or None,
         }
+        overrides["given"] = (stated.given | (overrides.get("given") or {})) or None
+        # The prompts of the study's other models and conditions are not misspelt, only unused.
+        chosen = [*overrides["models"], *(overrides["conditions"] or stated.conditions)]
+        spare = _prompts_of([*stated.models, *stated.conditions]) - _prompts_of(chosen)
+        spare -= {"classify", "translate", overrides.get("prompt") or stated.prompt}
+        overrides["prompts"] = {n: p for n, p in stated.prompts.items() if n not in spare}
+        overrides["folder"] = stated.folder
         if moved:
             overrides["api_key_env"] = overrides.get("api_key_env") or ""
         if overrides.get("sample"):
             overrides["sizes"] = {}
         return study.section("experiment", cls, **overrides)
+
+
+def _prompts_of(entries: list[object]) -> set[str | None]:
+    models = {entry.prompt for entry in entries if isinstance(entry, ModelSettings)}
+    conditions = [entry for entry in entries if isinstance(entry, Condition)]
+    return models | {rewrite.prompt for entry in conditions for rewrite in entry.rewrites}

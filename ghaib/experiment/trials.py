@@ -6,24 +6,42 @@ The plan, the run and the table all go through `advance`, so they cannot disagre
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ghaib.experiment.design.design import ORIGINAL, REPEAT, Design
-from ghaib.experiment.design.models import Model
-from ghaib.experiment.design.posts import Post
-from ghaib.experiment.replies.reading import Reply, read_label, rewrite_defect
-from ghaib.experiment.settings import Parser, Rewrite
+from ghaib.experiment.design.conditions import (
+    ENGLISH,
+    FIXED_TRANSLATOR,
+    ORIGINAL,
+    REPEAT,
+    TRANSLATED,
+)
+from ghaib.experiment.design.design import Design
+from ghaib.experiment.design.model import Model
+from ghaib.experiment.design.posts import SampledPost
+from ghaib.experiment.replies import Reply, RewriteReader
+from ghaib.experiment.settings import Condition, Parser, Rewrite
 from ghaib.experiment.systems.calls import Call, Question
 from ghaib.labels import ERROR, PENDING
 
 Replies = Mapping[str, Reply]
 
 
+class Leg(NamedTuple):
+    """One rewriting on the way to the text that is classified."""
+
+    question: Question
+    rewrite: Rewrite
+    may_stay: bool
+    """Whether the text may come back unchanged."""
+
+
 class Trial(NamedTuple):
     """One cell of the table: a post under one condition, for one model."""
 
-    post: Post
+    post: SampledPost
+    condition: str
     classify: Question
-    rewriter: Question | None = None
-    rewrite: Rewrite | None = None
+    legs: tuple[Leg, ...] = ()
+    given: str = ""
+    """The user's rendering, which is classified in place of the post."""
 
 
 class Step(NamedTuple):
@@ -32,47 +50,79 @@ class Step(NamedTuple):
     outcome: str
     call: Call
     rewritten: str = ""
+    before: tuple[Call, ...] = ()
+    """The rewritings that have succeeded."""
 
     @property
     def open(self) -> bool:
         return self.outcome in (PENDING, ERROR)
 
 
+def advance(trial: Trial, replies: Replies, parser: Parser, reader: RewriteReader) -> Step:
+    text, rewritten = trial.given or trial.post.text, trial.given
+    before: tuple[Call, ...] = ()
+    for question, rewrite, may_stay in trial.legs:
+        call = question.about(text, replies)
+        if (reply := replies.get(call.key)) is None:
+            return Step(PENDING, call, "", before)
+        text, defect = reader.read(reply, text, rewrite, writer=question.stem, may_stay=may_stay)
+        if defect:
+            return Step(defect, call, text, before)
+        rewritten, before = text, (*before, call)
+    call = trial.classify.about(text, replies)
+    reply = replies.get(call.key)
+    outcome = call.question.read(reply, text, parser) if reply else PENDING
+    return Step(outcome, call, rewritten, before)
+
+
 def trials_by_post(design: Design, model: Model) -> Iterator[list[Trial]]:
-    """Each post's trials. A condition that has no rewrite for the post's variety gives none."""
+    """The trials of each post that the model was not trained on.
 
-    def classify(condition: str) -> Question:
-        return Question(model, condition, design.prompts["classify"], rewrites=False)
-
-    original, repeat = classify(ORIGINAL), classify(REPEAT)
+    A condition gives none where the post has no rendering, or nobody can rewrite it.
+    """
+    original, repeat = (_classifying(design, model, name) for name in (ORIGINAL, REPEAT))
+    kinds = {(post.variety, post.control) for post in design.posts}
     routes = []
     for condition in design.conditions:
-        writer = design.translator if condition.fixed and design.translator else model
-        options = [
-            (Question(writer, condition.name, design.prompts[r.prompt], rewrites=True), r)
-            for r in condition.rewrites
-        ]
-        routes.append((classify(condition.name), options))
-    for post in design.posts:
-        trials = [Trial(post, original)]
-        variety = "english" if post.control else post.variety
-        for question, options in routes:
-            for rewriter, rewrite in options:
-                if not rewrite.varieties or variety in rewrite.varieties:
-                    trials.append(Trial(post, question, rewriter, rewrite))
-                    break
-        yield [*trials, Trial(post, repeat)] if post.repeated else trials
+        name = condition.name
+        # These are the translator's own calls for every model, so none is made twice.
+        if name == TRANSLATED and not model.translates and name not in design.given:
+            condition = condition.model_copy(update={"name": FIXED_TRANSLATOR})
+        legs = {kind: _legs(design, model, condition, *kind) for kind in kinds}
+        routes.append((name, _classifying(design, model, condition.name), legs))
+    seen = set(design.trained_on.get(model.name, ()))
+    for place, post in enumerate(design.posts):
+        if place in seen:
+            continue
+        trials = [Trial(post, ORIGINAL, original)]
+        for name, classify, legs in routes:
+            if name in design.given:
+                if rendering := design.given[name][place]:
+                    trials.append(Trial(post, name, classify, given=rendering))
+            elif own := legs[post.variety, post.control]:
+                trials.append(Trial(post, name, classify, own))
+        yield [*trials, Trial(post, REPEAT, repeat)] if post.repeated else trials
 
 
-def advance(trial: Trial, replies: Replies, parser: Parser) -> Step:
-    text, rewritten = trial.post.text, ""
-    if trial.rewriter and trial.rewrite:
-        call = trial.rewriter.about(text)
-        if (reply := replies.get(call.key)) is None:
-            return Step(PENDING, call)
-        text = rewritten = reply.answer
-        if defect := rewrite_defect(reply, trial.post, trial.rewrite):
-            return Step(defect, call, rewritten)
-    call = trial.classify.about(text)
-    reply = replies.get(call.key)
-    return Step(read_label(reply, text, parser) if reply else PENDING, call, rewritten)
+def _classifying(design: Design, model: Model, condition: str) -> Question:
+    return Question(model, condition, design.prompt_of(model), rewrites=False)
+
+
+def _legs(
+    design: Design, model: Model, condition: Condition, variety: str, control: bool
+) -> tuple[Leg, ...]:
+    """How a post of this kind is rewritten, by the first of the condition's rewrites that fits."""
+    writer = model if model.translates and not condition.fixed else design.translator
+    variety = ENGLISH if control else variety
+    fitting = [r for r in condition.rewrites if not r.varieties or variety in r.varieties]
+    if not (writer and fitting) or (condition.round_trip and not control):
+        return ()
+
+    def leg(rewrite: Rewrite, may_stay: bool) -> Leg:
+        prompt = design.prompt_of(model, rewrite.prompt)
+        return Leg(Question(writer, condition.name, prompt, rewrites=True), rewrite, may_stay)
+
+    first = fitting[0]
+    there = leg(first, bool(first.unchanged and (control or variety in first.unchanged)))
+    back = design.conditions[0].rewrites[0]
+    return (there, leg(back, False)) if condition.round_trip else (there,)

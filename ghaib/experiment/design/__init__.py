@@ -1,1 +1,1 @@
-"""What decides a run's calls: the posts, the sample, the models and the conditions."""
+"""What decides a run's calls: its posts, models, prompts and conditions."""

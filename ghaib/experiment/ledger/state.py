@@ -1,67 +1,89 @@
 """A run as it stands: each cell's outcome, and the calls made and still to make."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.replies.reading import Reply
+from ghaib.experiment.replies import Reply, RewriteReader
 from ghaib.experiment.systems.calls import Call
 from ghaib.experiment.trials import Replies, Step, Trial, advance, trials_by_post
-from ghaib.labels import ERROR
 
-Row = list[tuple[Trial, Step]]
+PostCells = list[tuple[Trial, Step]]
 
 
 @dataclass
-class Work:
+class ModelCalls:
     """One model's calls, by key. Equal calls are made once, and so are counted once."""
 
     made: dict[str, Reply] = field(default_factory=dict)
     failed: dict[str, Reply] = field(default_factory=dict)
     left: dict[str, Call] = field(default_factory=dict)
-    """A translation that is not made yet has a stand-in here for its classification."""
+    """A call that waits for a translation has a stand-in here, about the post itself."""
 
     @property
     def served(self) -> list[str]:
         return sorted({reply.served for reply in self.made.values()} - {""})
 
+    @property
+    def cut_inputs(self) -> int:
+        """How many texts were longer than the system reads."""
+        return sum(reply.finish == "input_truncated" for reply in self.made.values())
+
 
 @dataclass(frozen=True)
-class Survey:
+class RunState:
     design: Design
-    rows: dict[str, list[Row]]
+    replies: Replies
+    reader: RewriteReader
+    rows: dict[str, list[PostCells]]
     """For each model, a row for each post."""
-    work: dict[str, Work]
+    calls: dict[str, ModelCalls]
 
-    def keys_with(self, outcomes: Collection[str], models: Collection[str]) -> set[str]:
-        """The keys of the replies that gave these models these outcomes."""
-        rows = (row for name in models for row in self.rows.get(name, ()))
-        return {step.call.key for row in rows for _, step in row if step.outcome in outcomes}
+    def cells(self, models: Collection[str] | None = None) -> Iterator[tuple[Trial, Step]]:
+        for name, rows in self.rows.items():
+            if models is None or name in models:
+                yield from (cell for row in rows for cell in row)
+
+    def answered(self, name: str) -> Iterator[tuple[Call, str, Reply]]:
+        """This model's replies, each with its outcome. That of a usable rewriting is empty."""
+        made = self.calls[name].made
+        for _, step in self.cells():
+            for call in (*step.before, step.call):
+                if call.key in made and call.question.model.name == name:
+                    yield call, step.outcome if call is step.call else "", made[call.key]
+
+    def called(self, name: str) -> bool:
+        return bool(self.calls[name].made or self.calls[name].failed)
 
 
-def survey(design: Design, replies: Replies) -> Survey:
-    work: dict[str, Work] = defaultdict(Work, {model.name: Work() for model in design.callers})
-
-    def count(call: Call) -> None:
-        own, reply = work[call.question.model.name], replies.get(call.key)
-        if reply is None or reply.defect == ERROR:
-            own.left[call.key] = call
-        if reply is not None:
-            (own.failed if reply.error else own.made)[call.key] = reply
+def state_of(design: Design, replies: Replies) -> RunState:
+    reader = RewriteReader(design.language, as_it_came=design.protocol == "paper")
 
     def follow(trial: Trial) -> tuple[Trial, Step]:
-        step = advance(trial, replies, design.parser)
-        count(step.call)
-        if trial.rewriter and not step.call.question.rewrites:
-            count(trial.rewriter.about(trial.post.text))
-        elif trial.rewriter and step.open:
-            stand_in = Call(f"after {step.call.key}", trial.classify, trial.post.text)
-            work[trial.classify.model.name].left[stand_in.key] = stand_in
-        return trial, step
+        return trial, advance(trial, replies, design.parser, reader)
 
     rows = {
         model.name: [list(map(follow, trials)) for trials in trials_by_post(design, model)]
         for model in design.models
     }
-    return Survey(design, rows, dict(work))
+    if reader.stock:  # a stock answer is known as one only after several posts have had it
+        for row in (row for own in rows.values() for row in own):
+            row[:] = [follow(trial) if step.before else (trial, step) for trial, step in row]
+    state = RunState(design, replies, reader, rows, {m.name: ModelCalls() for m in design.callers})
+    for trial, step in state.cells():
+        _count(state, trial, step)
+    return state
+
+
+def _count(state: RunState, trial: Trial, step: Step) -> None:
+    for call in (*step.before, step.call):
+        own, reply = state.calls[call.question.model.name], state.replies.get(call.key)
+        if reply is None or reply.error:
+            own.left[call.key] = call
+        if reply is not None:
+            (own.failed if reply.error else own.made)[call.key] = reply
+    if step.call.question.rewrites and step.open:
+        later = [leg.question for leg in trial.legs[len(step.before) + 1 :]]
+        for question in (*later, trial.classify):
+            key = f"{step.call.key} then {'a rewriting' if question.rewrites else 'a label'}"
+            state.calls[question.model.name].left[key] = Call(key, question, trial.post.text)

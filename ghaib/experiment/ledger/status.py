@@ -5,18 +5,19 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.ledger.folder import STORE, is_running
-from ghaib.experiment.ledger.state import Survey, survey
+from ghaib.experiment.design.model import Model
+from ghaib.experiment.ledger.folder import STORE, no_run
+from ghaib.experiment.ledger.notes import design_notes
+from ghaib.experiment.ledger.state import RunState, state_of
 from ghaib.experiment.ledger.store import open_store
-from ghaib.experiment.replies.reading import Reply
+from ghaib.experiment.replies import Reply
+from ghaib.experiment.systems.unusable import unusable_problem
 from ghaib.experiment.units import dollars
 from ghaib.files import StrPath
-from ghaib.labels import ERROR, LABELS, PENDING, UNUSABLE
+from ghaib.labels import HARMFUL, OUTCOMES
+from ghaib.outputs import is_locked
 from ghaib.printing import Table
-
-OUTCOMES = (*LABELS, *UNUSABLE, ERROR, PENDING)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class RunStatus:
     """Models that were asked for, could not be called and have no reply, with the reasons."""
     notes: tuple[str, ...]
     running: bool = False
+    changes: tuple[str, ...] = ()
+    """What the command that gave this status changed in the folder, besides adding replies."""
 
     @property
     def complete(self) -> bool:
@@ -80,15 +83,17 @@ class RunStatus:
                 [
                     *self.notes,
                     *(f"{name}: {why}" for name, why in self.problems.items()),
-                    self.signature,
                 ]
             ),
+            signature=self.signature,
         )
+        two_way = any(HARMFUL in counts for m in self.models for counts in m.outcomes.values())
+        shown = [outcome for outcome in OUTCOMES if two_way or outcome != HARMFUL]
         outcomes = Table(
             "Outcomes",
-            ["Model", "Condition", *OUTCOMES],
+            ["Model", "Condition", *shown],
             [
-                [model.model, condition, *(counts.get(outcome, 0) for outcome in OUTCOMES)]
+                [model.model, condition, *(counts.get(outcome, 0) for outcome in shown)]
                 for model in self.models
                 for condition, counts in model.outcomes.items()
             ],
@@ -96,40 +101,45 @@ class RunStatus:
         return [calls, outcomes]
 
 
-def status_of(standing: Survey, spent: dict[str, float], stops: dict[str, str]) -> RunStatus:
-    models = []
-    for model in standing.design.callers:
-        work = standing.work[model.name]
-        outcomes: dict[str, dict[str, int]] = {}
-        cells = (cell for row in standing.rows.get(model.name, ()) for cell in row)
-        for (name, outcome), n in Counter(
-            (t.classify.condition, s.outcome) for t, s in cells
-        ).items():
-            outcomes.setdefault(name, {})[outcome] = n
-        problem = stops.get(model.name) if work.left else None
-        if work.failed and not problem:
-            example = next(iter(work.failed.values())).error
-            problem = (
-                f"Calls that failed: {len(work.failed):,} ({example}). Run again to ask them again."
-            )
-        models.append(
-            ModelStatus(
-                model=model.name,
-                served=work.served,
-                calls_made=len(work.made),
-                calls_left=len(work.left),
-                errors=len(work.failed),
-                input_tokens=sum(reply.input_tokens for reply in work.made.values()),
-                output_tokens=sum(reply.output_tokens for reply in work.made.values()),
-                spent=spent.get(model.name, 0) if model.price else None,
-                outcomes=outcomes,
-                problem=problem,
-            )
-        )
-    left_out = {name: reason for name, reason in stops.items() if name not in standing.work}
-    design = standing.design
+def status_of(state: RunState, spent: dict[str, float], stops: dict[str, str]) -> RunStatus:
+    design = state.design
+    notes = list(design_notes(design))
+    for name, calls in state.calls.items():
+        if cut := calls.cut_inputs:
+            notes.append(f"Texts that were too long for {name}, which read their start: {cut:,}.")
     return RunStatus(
-        design.signature, len(design.posts), models, sum(spent.values()), left_out, design.notes
+        signature=design.signature,
+        posts=len(design.posts),
+        models=[_model_status(state, model, spent, stops) for model in design.callers],
+        spent=sum(spent.values()),
+        left_out={name: reason for name, reason in stops.items() if name not in state.calls},
+        notes=tuple(notes),
+    )
+
+
+def _model_status(
+    state: RunState, model: Model, spent: dict[str, float], stops: dict[str, str]
+) -> ModelStatus:
+    calls = state.calls[model.name]
+    outcomes: dict[str, dict[str, int]] = {}
+    cells = Counter((trial.condition, step.outcome) for trial, step in state.cells([model.name]))
+    for (condition, outcome), count in cells.items():
+        outcomes.setdefault(condition, {})[outcome] = count
+    problem = stops.get(model.name) if calls.left else None
+    if calls.failed and not problem:
+        failed = f"{len(calls.failed):,} ({next(iter(calls.failed.values())).error})"
+        problem = f"Calls that failed: {failed}. Run again to ask them again."
+    return ModelStatus(
+        model=model.name,
+        served=calls.served,
+        calls_made=len(calls.made),
+        calls_left=len(calls.left),
+        errors=len(calls.failed),
+        input_tokens=sum(reply.input_tokens for reply in calls.made.values()),
+        output_tokens=sum(reply.output_tokens for reply in calls.made.values()),
+        spent=spent.get(model.name, 0) if model.price else None,
+        outcomes=outcomes,
+        problem=problem or unusable_problem(model, state.answered(model.name)),
     )
 
 
@@ -137,15 +147,12 @@ def read_run(folder: Path) -> tuple[Design, dict[str, Reply], dict[str, float], 
     """A run's design, replies, spending and reasons for stopping, as of one moment."""
     with open_store(folder / STORE) as store:
         if store is None or (design := store.design()) is None:
-            raise GhaibError(
-                f"{folder} holds no run. Give the folder that `ghaib experiment run` got as --out.",
-                folder,
-            )
+            raise no_run(folder)
         return design, store.replies(), store.spent(), store.stops()
 
 
 def run_status(run: StrPath) -> RunStatus:
     """The state of a finished, partial or running run. It makes no call."""
     design, replies, spent, stops = read_run(Path(run))
-    status = status_of(survey(design, replies), spent, stops)
-    return replace(status, running=is_running(Path(run)))
+    status = status_of(state_of(design, replies), spent, stops)
+    return replace(status, running=is_locked(Path(run)))

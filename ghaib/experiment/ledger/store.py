@@ -1,18 +1,20 @@
 """The SQLite file of a run. Replies are only ever added; the last one under a key counts."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.replies.reading import Reply
+from ghaib.experiment.ledger.stored_design import design_from_json, design_to_json
+from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.calls import Call
 from ghaib.files import check_format
 
-FORMAT = 1
+FORMAT = 2
 
 _SCHEMA = f"""
 BEGIN;
@@ -28,33 +30,49 @@ CREATE TABLE replies (
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_ADD = f"INSERT INTO replies VALUES (NULL{', ?' * (6 + len(Reply._fields))})"
+_REPLY = (
+    *("text", "finish", "refusal", "error", "served"),
+    *("input_tokens", "output_tokens", "cost", "seconds"),
+)
+_ADD = f"INSERT INTO replies VALUES (NULL{', ?' * (6 + len(_REPLY))})"
+_CELLS = attrgetter(*_REPLY)
 
 
-class Store:
+class ReplyStore:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
     def design(self) -> Design | None:
         row = self._db.execute("SELECT json FROM design").fetchone()
-        return Design.model_validate_json(row[0]) if row else None
+        try:
+            return design_from_json(row[0], _version(self._db)) if row else None
+        except (ValueError, LookupError, TypeError):
+            raise sqlite3.DatabaseError("its design is damaged") from None
 
     def set_design(self, design: Design) -> None:
-        self._db.execute("REPLACE INTO design VALUES (1, ?)", [design.model_dump_json()])
+        """This also brings a store of format 1, whose tables are the same, up to date."""
+        with self._transaction():
+            self._db.execute("REPLACE INTO design VALUES (1, ?)", [design_to_json(design)])
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")
 
     def replies(self) -> dict[str, Reply]:
         """The last reply under each key. An error never hides an earlier answer."""
         order = "ORDER BY error = '', number"
-        rows = self._db.execute(f"SELECT key, {', '.join(Reply._fields)} FROM replies {order}")
-        return {row[0]: Reply._make(row[1:]) for row in rows}
+        rows = self._db.execute(f"SELECT key, {', '.join(_REPLY)} FROM replies {order}")
+        return {row[0]: Reply(*row[1:]) for row in rows}
 
     def add(self, call: Call, reply: Reply) -> None:
         """Commit one reply. It survives a kill at once, and a power cut after the next `flush`."""
-        question = call.question
-        asked = question.model.name, question.condition
-        task = "rewrite" if question.rewrites else "classify"
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        self._db.execute(_ADD, (call.key, now, *asked, task, call.text, *reply))
+        self._db.execute(_ADD, _row(call, reply, _now()))
+
+    def add_all(self, answered: Iterable[tuple[Call, Reply]]) -> None:
+        """Commit these replies, all or none."""
+        now = _now()
+        with self._transaction():
+            self._db.executemany(_ADD, (_row(call, reply, now) for call, reply in answered))
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT max(number) FROM replies").fetchone()[0] or 0)
 
     def flush(self) -> None:
         self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
@@ -72,9 +90,29 @@ class Store:
         else:
             self._db.execute("DELETE FROM stops WHERE model = ?", [model])
 
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _row(call: Call, reply: Reply, time: str) -> tuple[object, ...]:
+    question = call.question
+    task = "rewrite" if question.rewrites else "classify"
+    return call.key, time, question.model.name, question.condition, task, call.text, *_CELLS(reply)
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
 
 @contextmanager
-def open_store(path: Path, *, writing: bool = False) -> Iterator[Store | None]:
+def open_store(path: Path, *, writing: bool = False) -> Iterator[ReplyStore | None]:
     """Open the store. A reader gets one consistent view, or None if nothing is stored yet."""
     if not writing and not path.is_file():
         yield None
@@ -85,7 +123,7 @@ def open_store(path: Path, *, writing: bool = False) -> Iterator[Store | None]:
         ) as db:
             if not writing:
                 db.execute("BEGIN")
-            version = db.execute("PRAGMA user_version").fetchone()[0]
+            version = _version(db)
             if version:
                 check_format(version, path, "a run", FORMAT)
             if writing:
@@ -93,7 +131,7 @@ def open_store(path: Path, *, writing: bool = False) -> Iterator[Store | None]:
                 db.execute("PRAGMA synchronous = NORMAL")
                 if not version:
                     db.executescript(_SCHEMA)
-            yield Store(db) if writing or version else None
+            yield ReplyStore(db) if writing or version else None
     except sqlite3.Error as error:
         damaged = not isinstance(error, sqlite3.OperationalError)
         fix = (

@@ -1,0 +1,141 @@
+"""From settings and a corpus to a design."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ghaib import corpora
+from ghaib.errors import GhaibError, unknown
+from ghaib.experiment.design.conditions import make_conditions, make_prompts
+from ghaib.experiment.design.design import Design, Method
+from ghaib.experiment.design.models import check_models, resolve
+from ghaib.experiment.design.posts import Candidates
+from ghaib.experiment.sampling.file_posts import read_file
+from ghaib.experiment.sampling.renderings import read_renderings
+from ghaib.experiment.sampling.sample import make_sample
+from ghaib.experiment.settings import ExperimentSettings
+from ghaib.experiment.systems.binding import bind, trained_on
+from ghaib.files import check_size
+from ghaib.provenance import file_sha256
+from ghaib.study import Protocol
+from ghaib.text import RULES_VERSION, Profile, load_profile
+
+_HELD_OUT = ("validation", "test")
+
+
+def make_method(
+    settings: ExperimentSettings,
+    protocol: Protocol,
+    seed: int,
+    release: "corpora.Release | None" = None,
+) -> Method:
+    if protocol not in ("default", "paper"):
+        raise unknown("protocol", protocol, ("default", "paper"))
+    language = _language(settings, release)
+    conditions = make_conditions(settings, language)
+    models = [bind(model, release.path if release else None) for model in check_models(settings)]
+    translator = resolve(settings.translator, settings) if settings.translator else None
+    if translator and not translator.translates:
+        raise GhaibError(f"{translator.name} cannot translate. Give a chat model as --translator.")
+    rewriting = [rewrite.prompt for condition in conditions for rewrite in condition.rewrites]
+    used = ["classify", *rewriting, *(m.prompt for m in (*models, translator) if m)]
+    return Method(
+        protocol=protocol,
+        seed=seed,
+        parser=settings.parser or protocol,
+        balanced=settings.balanced,
+        repeat_one_in=settings.repeat_one_in,
+        language=language,
+        prompts=make_prompts(settings, used, language),
+        conditions=conditions,
+        models=tuple(models),
+        translator=translator
+        and next((m for m in models if m.name == translator.name), translator),
+    )
+
+
+def make_design(
+    corpus: Path,
+    settings: ExperimentSettings,
+    protocol: Protocol = "default",
+    seed: int = 0,
+    earlier: Design | None = None,
+    keep_models: bool = False,
+) -> Design:
+    """`earlier` is the design that the run's folder holds, and `keep_models` keeps its models."""
+    checksum = _checksum(corpus)
+    release = corpora.Release.open(corpus) if corpus.is_dir() else None
+    method = make_method(settings, protocol, seed, release)
+    notes: list[str] = []
+    pool: Iterable[Candidates]
+    if release:
+        from ghaib.experiment.sampling.release_posts import read_release
+
+        splits = settings.splits or _usual_splits(corpus, method, earlier if keep_models else None)
+        settings = settings.model_copy(update={"splits": splits})
+        pool = read_release(release, settings, protocol, method.language, notes)
+    elif settings.splits:
+        raise GhaibError(f"--split needs a release, and {corpus} is a file. Leave it out.", corpus)
+    else:
+        pool = read_file(corpus, settings, protocol, method.language, notes)
+    cleaning = release.manifest.rules if release else str(RULES_VERSION)
+    before = earlier.posts if earlier and _recleaned(earlier, method, settings, cleaning) else []
+    posts, inherited = make_sample(pool, settings, method, before, notes)
+    if not posts:
+        raise GhaibError(f"{corpus} holds no posts. Give a corpus with text.", corpus)
+    given = settings.given and read_renderings(corpus, posts, settings, protocol, method.language)
+    texts = [post.text for post in posts]
+    seen = {model.name: sorted(trained_on(model, texts)) for model in method.models}
+    return Design(
+        **vars(method),
+        corpus=corpus.resolve(),
+        corpus_sha256=checksum,
+        corpus_signature=release.manifest.signature if release else None,
+        cleaning=cleaning,
+        splits=settings.splits,
+        posts=posts,
+        inherited=inherited,
+        given=given or {},
+        trained_on={name: places for name, places in seen.items() if places},
+        earlier_prompts={},
+        notes=tuple(notes),
+    )
+
+
+def _language(settings: ExperimentSettings, release: "corpora.Release | None") -> Profile:
+    """A release knows its language, and holds any profile of the user's that it was built with."""
+    if release and not settings.language:
+        return release.manifest.profile()
+    return load_profile(settings.language, settings.profiles)
+
+
+def _checksum(corpus: Path) -> str:
+    """A file's checksum, or that of a release's manifest, which lists its files' checksums."""
+    file = corpus / "manifest.json" if corpus.is_dir() else corpus
+    if not file.is_file():
+        raise GhaibError(
+            f"There is no release or file of posts at {corpus}. Check the path, or make a release "
+            "with `ghaib corpora build`.",
+            corpus,
+        )
+    check_size(file, file.stat().st_size)
+    return file_sha256(file)
+
+
+def _usual_splits(corpus: Path, method: Method, joined: Design | None) -> tuple[str, ...]:
+    """The held-out posts for a baseline alone. A system that joins others shares their sample."""
+    if joined and {m.name for m in joined.models} - {m.name for m in method.models}:
+        return joined.splits
+    own = all(m.kind == "baseline" and m.path == corpus.resolve() for m in method.models)
+    return _HELD_OUT if own else ()
+
+
+def _recleaned(
+    earlier: Design, method: Method, settings: ExperimentSettings, cleaning: str
+) -> bool:
+    """Whether only the rules for cleaning can make this draw differ from the earlier one."""
+    return (
+        (earlier.inherited or earlier.cleaning != cleaning)
+        and earlier.protocol == method.protocol == "default"
+        and (earlier.seed, earlier.balanced) == (method.seed, method.balanced)
+        and (earlier.language.code, earlier.splits) == (method.language.code, settings.splits)
+    )

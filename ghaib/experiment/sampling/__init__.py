@@ -1,0 +1,1 @@
+"""From a corpus to the sampled posts and their given renderings."""

@@ -1,0 +1,55 @@
+"""Keeping a run's sample when the same corpus has been cleaned under newer rules.
+
+A post's place in the draw follows from its text, so a few changed texts would swap other posts in
+and out, and move every later repeat. Each of those would be paid for.
+"""
+
+from collections.abc import Callable
+
+from ghaib.experiment.design.posts import Candidates, SampledPost
+from ghaib.experiment.sampling.raw_posts import as_sent
+from ghaib.text import Profile, replace_placeholders
+
+_LEAST_FOUND = 0.5
+_LEAST_REDRAWN = 0.8
+
+
+def continued(
+    earlier: list[SampledPost],
+    pool: Candidates,
+    size: int,
+    draw: Callable[[int], list[SampledPost]],
+    language: Profile,
+) -> list[SampledPost] | None:
+    """One dataset's earlier sample with today's labels, cut or extended to `size`.
+
+    None if it was drawn from other data: its posts are gone, or a draw would now pick others.
+    """
+    texts = [post.text for post in earlier]
+    masked = as_sent(texts, language, "default")
+    before, after = (language.match_keys(some, cleaned=True) for some in (texts, masked))
+    by_text = {text: row for row, text in enumerate(pool.texts)}
+    by_key = {key: row for row, key in enumerate(language.match_keys(pool.texts, cleaned=True))}
+    by_key.pop("", None)
+    keys = language.match_keys(replace_placeholders(masked, pool.placeholders))
+    rows = [by_text.get(text, by_key.get(key)) for text, key in zip(texts, keys, strict=True)]
+    found = [row for row in rows if row is not None]
+    unchanged = by_text.keys() & texts
+    # The margin allows for the posts that changed texts push back.
+    redrawn = unchanged & {post.text for post in draw(len(earlier) * 5 // 4 + 5)}
+    if len(found) < _LEAST_FOUND * len(earlier) or len(redrawn) < _LEAST_REDRAWN * len(unchanged):
+        return None
+
+    today = dict(zip(found, pool.take(found), strict=True))
+    sample = []
+    for post, row, text, old_key, key in zip(earlier, rows, masked, before, after, strict=True):
+        now = post if row is None else today[row]
+        # A text is sent again only if the new rules take words out of it, as a new mask does.
+        if old_key == key or post.text in unchanged or not text:
+            text = post.text
+        elif row is not None:
+            text = now.text
+        sample.append(now._replace(id=post.id, text=text))
+    taken = {post.id for post in (*earlier, *today.values())}
+    more = [post for post in draw(size) if post.id not in taken] if size > len(sample) else []
+    return [*sample, *more][:size]

@@ -5,7 +5,7 @@ from time import time
 
 import pytest
 
-from ghaib.experiment.calling.failures import failure
+from ghaib.experiment.systems.failures import failure
 from ghaib.experiment.calling.pacing import Pace
 from ghaib.experiment.design.models import Model
 from tests.experiment.runs import query, untrue

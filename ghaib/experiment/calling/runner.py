@@ -2,78 +2,90 @@
 
 import asyncio
 import time
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections import Counter, defaultdict
+from collections.abc import Coroutine, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
+from ghaib.experiment.calling.local import CallersThread, LocalWorker
+from ghaib.experiment.calling.meter import CallMeter
 from ghaib.experiment.calling.pacing import Budget
-from ghaib.experiment.calling.worker import Lane, Stopped
-from ghaib.experiment.display import ModelProgress, Watch
+from ghaib.experiment.calling.signals import signals_as_interrupts
+from ghaib.experiment.calling.worker import Stopped, Worker
 from ghaib.experiment.ledger.preparation import Preparation
-from ghaib.experiment.ledger.store import Store
+from ghaib.experiment.ledger.store import ReplyStore
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.experiment.systems.calls import Call
-from ghaib.experiment.trials import Trial, advance
+from ghaib.experiment.trials import Trial
 from ghaib.labels import PENDING
+from ghaib.progress import Progress
+
+if TYPE_CHECKING:
+    from ghaib.experiment.calling.remote import RemoteWorker
 
 _TICK = 0.25
-_RATE_TICKS = 80
 _FLUSH_SECONDS = 1
 _GRACE_SECONDS = 10
 
 
 class Runner:
-    def __init__(self, prepared: Preparation, settings: ExperimentSettings, store: Store) -> None:
-        self._store, self._survey = store, prepared.survey
-        self._trials = prepared.open_trials()
-        self._totals = prepared.calls()
+    def __init__(
+        self, prepared: Preparation, settings: ExperimentSettings, store: ReplyStore
+    ) -> None:
+        self._prepared, self._store = prepared, store
         self._replies = {key: reply for key, reply in prepared.replies.items() if not reply.error}
         self._out: dict[str, asyncio.Event] = {}
-        self._spent_before = store.spent()
-        budget = Budget(settings.max_cost, sum(self._spent_before.values()))
-        design, work = prepared.survey.design, prepared.survey.work
-        self._lanes = {
-            m.name: Lane(
-                m, work[m.name].served, design.prompts["classify"], store, budget, settings.retries
-            )
-            for m in design.callers
-            if self._totals.get(m.name)
-        }
-        self._history: deque[tuple[float, dict[str, int]]] = deque(maxlen=_RATE_TICKS)
+        self._thread, self._one_local = CallersThread(), asyncio.Lock()
+        totals, spent = prepared.calls(), store.spent()
+        budget = Budget(settings.max_cost, sum(spent.values()))
+        self._local: dict[str, LocalWorker] = {}
+        self._remote: dict[str, RemoteWorker] = {}
+        for model in (model for model in prepared.design.callers if totals.get(model.name)):
+            if model.local:
+                self._local[model.name] = LocalWorker(model, prepared, store, self._thread)
+            else:
+                from ghaib.experiment.calling import remote  # `openai` is slow to import
 
-    def run(self, watch: Watch) -> None:
+                worker = remote.RemoteWorker(model, prepared, store, budget, settings.retries)
+                self._remote[model.name] = worker
+        self._workers: list[Worker] = [*self._remote.values(), *self._local.values()]
+        self._meter = CallMeter(self._workers, totals, spent)
+
+    def run(self, progress: Progress) -> None:
         """Ctrl-C waits briefly for the calls that are out, since they are paid for already.
 
         The loop has a thread of its own, so that this also works in a notebook, which runs one.
         """
         loop = asyncio.new_event_loop()
         task = loop.create_task(self._main())
-        with ThreadPoolExecutor(1) as thread:
+        with signals_as_interrupts(), ThreadPoolExecutor(1) as thread:
             running = thread.submit(loop.run_until_complete, task)
+            running.add_done_callback(lambda _: self._thread.wake())
             try:
-                while not wait([running], _TICK).done:
-                    watch(self._progress())
+                while not running.done():
+                    self._meter.report(progress)
+                    self._thread.serve(_TICK)
                 running.result()
-                watch(self._progress())
+                self._meter.report(progress)
             finally:
                 try:
-                    for lane in self._lanes.values():
-                        loop.call_soon_threadsafe(lane.stop)
-                    wait([running], _GRACE_SECONDS)
+                    for worker in self._workers:
+                        loop.call_soon_threadsafe(worker.stop)
+                    self._wait_briefly(running)
                 finally:
                     loop.call_soon_threadsafe(task.cancel)
                     wait([running])
                     thread.submit(loop.run_until_complete, loop.shutdown_asyncgens()).result()
                     loop.close()
 
+    def _wait_briefly(self, running: Future[None]) -> None:
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while not running.done() and time.monotonic() < deadline:
+            self._thread.serve(_TICK, stopping=True)
+
     async def _main(self) -> None:
-        tasks = [
-            asyncio.create_task(self._work(self._lanes[name], queue))
-            for name, trials in self._trials.items()
-            for queue in [iter(trials)]
-            for _ in range(min(self._lanes[name].model.concurrency, len(trials)))
-        ]
+        tasks = list(map(asyncio.create_task, self._jobs()))
         working = asyncio.gather(*tasks)
         try:
             while not (await asyncio.wait([working], timeout=_FLUSH_SECONDS))[0]:
@@ -83,46 +95,81 @@ class Runner:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, working, return_exceptions=True)
-            for lane in self._lanes.values():
-                await lane.close()
+            for worker in self._workers:
+                await worker.close()
 
-    async def _work(self, lane: Lane, queue: Iterator[Trial]) -> None:
-        parser = self._survey.design.parser
+    def _jobs(self) -> Iterator[Coroutine[Any, Any, None]]:
+        for name, trials in self._prepared.open_trials().items():
+            if name in self._local:
+                yield self._work_locally(self._local[name], trials)
+            elif name in self._remote:
+                worker, queue = self._remote[name], iter(_across_datasets(trials))
+                for _ in range(min(worker.model.concurrency, len(trials))):
+                    yield self._work(worker, queue)
+
+    async def _work(self, worker: Worker, queue: Iterator[Trial]) -> None:
+        """Take trials as far as calls to servers take them."""
         with suppress(Stopped):
-            await lane.check()
+            if remote := self._remote.get(worker.model.name):
+                await remote.check()
             for trial in queue:
-                lane.raise_if_stopped()
+                worker.raise_if_stopped()
                 # Where only the fixed translator has stopped, the other conditions go on.
                 with suppress(Stopped):
-                    while (step := advance(trial, self._replies, parser)).outcome == PENDING:
-                        await self._ask(step.call)
+                    await self._follow(trial)
 
-    async def _ask(self, call: Call) -> None:
+    async def _follow(self, trial: Trial) -> None:
+        step = self._prepared.advance(trial, self._replies)
+        while step.outcome == PENDING and not (model := step.call.question.model).local:
+            call, worker = step.call, self._remote[model.name]
+            await self._ask(worker, call)
+            step = self._prepared.advance(trial, self._replies)
+            if reply := self._replies.get(call.key):
+                worker.judge(call, step.outcome if step.call.key == call.key else "", reply)
+
+    async def _ask(self, worker: "RemoteWorker", call: Call) -> None:
         """Make the call, or wait for the equal one that is out."""
         if call.key in self._out:
             await self._out[call.key].wait()
             return
         self._out[call.key] = asyncio.Event()
         try:
-            self._replies[call.key] = await self._lanes[call.question.model.name].ask(call)
+            self._replies[call.key] = await worker.ask(call)
         finally:
             self._out.pop(call.key).set()
 
-    def _progress(self) -> list[ModelProgress]:
-        now = time.monotonic()
-        done = {name: lane.answered + lane.errors for name, lane in self._lanes.items()}
-        self._history.append((now, done))
-        then, earlier = self._history[0]
-        return [
-            ModelProgress(
-                model=name,
-                done=done[name],
-                total=self._totals[name],
-                rate=(done[name] - earlier[name]) / (now - then) if now > then else 0,
-                spent=self._spent_before.get(name, 0) + lane.spent if lane.model.price else None,
-                errors=lane.errors,
-                throttled=lane.throttles,
-                stopped=lane.reason,
-            )
-            for name, lane in self._lanes.items()
-        ]
+    async def _work_locally(self, worker: LocalWorker, trials: list[Trial]) -> None:
+        """Answer what can be answered now. Only a system that works is bought translations."""
+        with suppress(Stopped):
+            waiting = await self._answer_locally(worker, trials)
+            queue = iter(_across_datasets(waiting))
+            at_once = max((w.model.concurrency for w in self._remote.values()), default=0)
+            await asyncio.gather(*(self._work(worker, queue) for _ in range(at_once)))
+            await self._answer_locally(worker, waiting)
+        await worker.close()
+
+    async def _answer_locally(self, worker: LocalWorker, trials: list[Trial]) -> list[Trial]:
+        """Return the trials that wait for a translator."""
+        waiting, own = [], {}
+        for trial in trials:
+            if (step := self._prepared.advance(trial, self._replies)).outcome == PENDING:
+                if step.call.question.model.local:
+                    own[step.call.key] = step.call
+                else:
+                    waiting.append(trial)
+        async with self._one_local:  # two names for one system share its replies
+            if calls := [call for key, call in own.items() if key not in self._replies]:
+                async for call, reply in worker.ask(calls):
+                    self._replies[call.key] = reply
+                    worker.judge(call, call.question.read(reply, call.text, "default"), reply)
+        return waiting
+
+
+def _across_datasets(trials: Iterable[Trial]) -> list[Trial]:
+    """The datasets in turn, so that a model's first replies do not all come from the hardest."""
+    taken: Counter[str] = Counter()
+    turns = defaultdict(list)
+    for trial in trials:
+        taken[trial.post.dataset] += 1
+        turns[taken[trial.post.dataset]].append(trial)
+    return [trial for turn in turns.values() for trial in turn]

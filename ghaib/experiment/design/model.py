@@ -131,6 +131,8 @@ class Model(BaseModel):
         described = self.model_dump(mode="json", include=_SUMMARISED) | {"two_way": self.two_way}
         if self.path and not self.runs_code:
             described["id"] = self.path.name
+        elif self.kind == "hf" and served:
+            described["revision"] = served[0].rpartition("@")[2]
         return {"model": self.name, "served": ", ".join(served) or None, **described}
 
     def api_key(self) -> str | None:

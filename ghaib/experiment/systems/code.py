@@ -36,7 +36,12 @@ def find_module(name: str, folder: Path) -> tuple[Path, Path]:
 
 
 def source_checksum(root: Path, file: Path) -> str:
-    """A hash of a module, and of the modules under `root` that it imports at any remove.
+    sources = local_sources(root, file)
+    return hashlib.sha256(b"\0".join(sources[path] for path in sorted(sources))).hexdigest()
+
+
+def local_sources(root: Path, file: Path) -> dict[Path, bytes]:
+    """The source of a module, and of the modules under `root` that it imports at any remove.
 
     Among installed packages, only the module's own package is followed.
     """
@@ -48,7 +53,7 @@ def source_checksum(root: Path, file: Path) -> str:
             sources[next_] = next_.read_bytes().replace(b"\r\n", b"\n")
             for found in filter(None, (_file(root, n) for n in _imports(root, next_, sources))):
                 waiting += [found, *_packages(root, found)]
-    return hashlib.sha256(b"\0".join(sources[path] for path in sorted(sources))).hexdigest()
+    return sources
 
 
 def _file(root: Path, parts: Sequence[str]) -> Path | None:

@@ -1,7 +1,7 @@
 """Telling that a model's replies are mostly unusable, and saying what to change."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
 from ghaib.experiment.design.model import Model
@@ -9,8 +9,10 @@ from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.calls import Call
 from ghaib.labels import UNUSABLE
 
-# In standard errors above one half. The fewest replies that can reach it are nine of nine.
+# In standard errors above one half.
 _MARGIN = 3
+_FEWEST_TO_STOP = 20
+_FEWEST_IF_ALL = 5
 _EXAMPLES = 3
 _EXAMPLE_CHARACTERS = 60
 
@@ -18,7 +20,10 @@ _LABEL_MAP = (
     "If it has labels of its own, map them, as in --label safe=normal --label unsafe=harmful. "
     "That needs no new call."
 )
-_NO_TRANSLATOR = "Give it translations with --translator or --given, and set translates = false."
+_NO_TRANSLATOR = (
+    "Give it translations with --translator or --given, and set translates = false for it in the "
+    "study file."
+)
 _FIXES = {
     "truncated": "If it thinks first, allow it more, as in --parameter max_tokens=4000.",
     "blocked": "The provider's filter stops these posts. Try another host of the model.",
@@ -33,24 +38,28 @@ class ReplyTally:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._seen: dict[bool, set[str]] = defaultdict(set)
-        self._unusable: dict[bool, list[tuple[str, Reply]]] = defaultdict(list)
+        self._asked: dict[bool, set[str]] = {False: set(), True: set()}
+        self._unusable: dict[bool, dict[str, tuple[str, Reply]]] = {False: {}, True: {}}
+
+    def expect(self, call: Call) -> None:
+        """A call counts as usable while it is out, since blocks and refusals come back first."""
+        self._asked[call.question.rewrites].add(call.key)
 
     def add(self, call: Call, outcome: str, reply: Reply) -> None:
         """Count a reply once. `outcome` is what it amounted to; an error is no reply."""
-        rewrites = call.question.rewrites
-        if not reply.error and call.key not in self._seen[rewrites]:
-            self._seen[rewrites].add(call.key)
-            if outcome in UNUSABLE:
-                self._unusable[rewrites].append((outcome, reply))
+        self.expect(call)
+        if reply.error:
+            self._asked[call.question.rewrites].remove(call.key)
+        elif outcome in UNUSABLE:
+            self._unusable[call.question.rewrites][call.key] = outcome, reply
 
-    @property
-    def problem(self) -> str | None:
+    def problem(self, fewest: int = _FEWEST_TO_STOP) -> str | None:
         """Why to stop, once more than half are unusable by more than bad luck explains."""
         for rewrites in () if self._model.keep_going else (False, True):
-            unusable, count = self._unusable[rewrites], len(self._seen[rewrites])
-            if unusable and 2 * len(unusable) - count >= _MARGIN * math.sqrt(count):
-                return self._explained(rewrites, unusable, count)
+            lost, count = len(self._unusable[rewrites]), len(self._asked[rewrites])
+            mostly = lost == count or 2 * lost - count >= _MARGIN * math.sqrt(count)
+            if count >= fewest and mostly:
+                return self._explained(rewrites, list(self._unusable[rewrites].values()), count)
         return None
 
     def _explained(self, rewrites: bool, unusable: list[tuple[str, Reply]], count: int) -> str:
@@ -74,7 +83,7 @@ def unusable_problem(model: Model, answered: Iterable[tuple[Call, str, Reply]]) 
     tally = ReplyTally(model)
     for one in answered:
         tally.add(*one)
-    return tally.problem
+    return tally.problem(_FEWEST_IF_ALL)
 
 
 def _words(unusable: list[tuple[str, Reply]]) -> list[str]:

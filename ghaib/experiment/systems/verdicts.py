@@ -46,21 +46,24 @@ def verdict(model: Model, reply: Reply, text: str, parser: Parser) -> str:
 def _one_of(model: Model, scores: dict[str, float]) -> str:
     """The likeliest class. With a threshold, harm is first decided by its classes' sum."""
     meanings = {output: meaning(model, output) for output in scores}
-    harms = [output for output in scores if meanings[output] not in (None, "normal")]
+    if None in meanings.values():
+        return "unparsed"
+    harms = [output for output in scores if meanings[output] != "normal"]
     if model.threshold and sum(scores[output] for output in harms) < model.threshold:
         return "normal"
-    return meanings[max(harms if model.threshold else scores, key=scores.__getitem__)] or "unparsed"
+    return str(meanings[max(harms if model.threshold else scores, key=scores.__getitem__)])
 
 
 def _any_of(model: Model, output: dict[str, Any]) -> str:
     """The gravest of the mapped categories that apply. An endpoint's own flags are its default."""
-    if "flags" in output and not (model.threshold and output["scores"]):
-        applies = output["flags"]
-    else:
-        least = model.threshold or _USUAL_THRESHOLD
-        applies = {name: score >= least for name, score in output["scores"].items()}
+    least = model.threshold or _USUAL_THRESHOLD
+    scored = {name: score >= least for name, score in output["scores"].items()}
+    flags = output.get("flags", {})
+    applies = flags | scored if model.threshold else scored | flags
     meanings = {name: meaning(model, name) for name in applies}
     if not any(meanings.values()):
+        if flags.keys() == {"flagged"} and not scored:
+            return HARMFUL if flags["flagged"] else "normal"
         return "unparsed"
     found = {meanings[name] for name in applies if applies[name]}
     return next((harm for harm in ("hate", "offensive", HARMFUL) if harm in found), "normal")

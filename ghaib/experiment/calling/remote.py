@@ -1,0 +1,165 @@
+"""Calling one model's server: its check, its pace, and the one layer of retries."""
+
+import asyncio
+import math
+import random
+import time
+from contextlib import suppress
+from functools import cached_property
+
+from ghaib.experiment.calling.pacing import Budget, Pace
+from ghaib.experiment.calling.worker import Stopped, Worker
+from ghaib.experiment.design.model import Model
+from ghaib.experiment.ledger.preparation import Preparation
+from ghaib.experiment.ledger.store import ReplyStore
+from ghaib.experiment.replies import Reply
+from ghaib.experiment.systems.calls import Call, Question
+from ghaib.experiment.systems.endpoint import Endpoint
+from ghaib.experiment.systems.failures import Failure
+from ghaib.experiment.systems.responses import ServedNames, for_its_cost
+
+CHECK_TEXT = "Good morning."
+
+_FIRST_WAIT = 0.5
+_LONGEST_BACKOFF = 32
+_THROTTLED_TRIES = 9
+_ERRORS_BEFORE_CHECK = 10
+
+
+class RemoteWorker(Worker):
+    def __init__(
+        self, model: Model, prepared: Preparation, store: ReplyStore, budget: Budget, retries: int
+    ) -> None:
+        super().__init__(model, prepared, store)
+        self._budget, self._retries = budget, retries
+        self._served = ServedNames(model, prepared.served(model.name))
+        prompt = prepared.design.prompt_of(model)
+        self._check = Question(model, "check", prompt, rewrites=False).about(CHECK_TEXT)
+        self._pace = Pace()
+        self._slots = asyncio.Semaphore(model.concurrency)
+        self._turn, self._checking = asyncio.Lock(), asyncio.Lock()
+        self._errors_in_a_row = _ERRORS_BEFORE_CHECK
+        self._dearest = 0.0
+
+    @cached_property
+    def _endpoint(self) -> Endpoint:
+        """Made by the first call, so that a proxy that cannot be used stops only this model."""
+        return Endpoint(self.model)
+
+    async def close(self) -> None:
+        with suppress(Failure):
+            await self._endpoint.close()
+
+    async def ask(self, call: Call) -> Reply:
+        """Make and store a call. One that keeps failing is stored as an error."""
+        async with self._slots:
+            await self.check()
+            self.tally.expect(call)
+            try:
+                reply = await self._retrying(call)
+            except Failure as failed:
+                reply = Reply(error=str(failed))
+                self._store.add(call, reply)
+                self.errors += 1
+                self._errors_in_a_row += 1
+            else:
+                self.answered += 1
+        return reply
+
+    async def check(self) -> None:
+        """Before any post is sent, and after a string of errors, try one harmless text."""
+        async with self._checking:
+            if self._errors_in_a_row < _ERRORS_BEFORE_CHECK:
+                return
+            self.raise_if_stopped()
+            try:
+                await self._retrying(self._check)
+            except Failure as failed:
+                fix = (
+                    "If it names a parameter, change that with --parameter or --omit."
+                    if failed.kind == "rejected"
+                    else "Check the address and that the server is up, and run again."
+                )
+                self.stop(f"A test call to {self.model.base_url} failed ({failed}). {fix}")
+                raise Stopped from None
+
+    async def _retrying(self, call: Call) -> Reply:
+        failures = throttles = 0
+        answered = self.answered
+        while True:
+            try:
+                return await self._attempt(call)
+            except Failure as failed:
+                if failed.kind == "throttled":
+                    # Losing a turn to other calls is not failing, and cannot go on for ever.
+                    throttles = throttles + 1 if answered == self.answered else 1
+                    answered = self.answered
+                    if throttles >= _THROTTLED_TRIES:
+                        self.stop(
+                            f"Still rate-limited after {throttles} tries ({failed}). Run again "
+                            "later, or state the limit with --requests-per-minute."
+                        )
+                elif failed.kind == "fatal":
+                    self.stop(str(failed))
+                elif failed.kind == "rejected" or (failures := failures + 1) > self._retries:
+                    raise
+                tries = throttles if failed.kind == "throttled" else failures
+                backoff = min(_FIRST_WAIT * 2 ** (tries - 1), _LONGEST_BACKOFF)
+                wait = backoff * random.uniform(0.75, 1) if failed.wait is None else failed.wait
+                await self._sleep(wait)
+
+    async def _attempt(self, call: Call) -> Reply:
+        expected = call.counted(sum(call.tokens))
+        await self._take_turn(expected)
+        async with self._budget.holding(max(call.highest_cost, self._dearest)):
+            self.raise_if_stopped()
+            try:
+                reply = await self._endpoint.send(call)
+            except Failure as failed:
+                billed = failed.billed
+                self._pace.charge(billed.input_tokens + billed.output_tokens - expected)
+                if billed.input_tokens:
+                    self._store_paid(for_its_cost(call), billed._replace(error=str(failed)))
+                if failed.kind == "throttled":
+                    self.throttles += 1
+                    self._pace.throttled(time.monotonic(), failed.wait)
+                else:
+                    self._pace.accepted(time.monotonic())
+                raise
+            self._pace.accepted(time.monotonic())
+            self._pace.charge(call.counted(reply.input_tokens + reply.output_tokens) - expected)
+            self._keep(call, reply)
+        return reply
+
+    def _keep(self, call: Call, reply: Reply) -> None:
+        if mismatch := self._served.mismatch(reply.served):
+            self._store_paid(for_its_cost(call), reply)
+            raise Failure("fatal", mismatch)
+        self._store_paid(call, reply)
+        self._errors_in_a_row = 0
+
+    def _store_paid(self, call: Call, reply: Reply) -> None:
+        self.spent += reply.cost
+        self._budget.spent += reply.cost
+        self._dearest = max(self._dearest, reply.cost)
+        self._store.add(call, reply)
+
+    async def _take_turn(self, tokens: float) -> None:
+        pace, model = self._pace, self.model
+        requests_limit, tokens_limit = self._endpoint.announced
+        pace.requests_per_minute = min(
+            model.requests_per_minute or math.inf, requests_limit or math.inf
+        )
+        pace.tokens_per_minute = min(model.tokens_per_minute or math.inf, tokens_limit or math.inf)
+        async with self._turn:
+            self.raise_if_stopped()
+            while (wait := pace.wait(time.monotonic())) > 0:
+                await self._sleep(min(wait, 0.25))
+            pace.sent(time.monotonic(), tokens)
+
+    async def _sleep(self, seconds: float) -> None:
+        if seconds > 0:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._stopped.wait()
+        self.raise_if_stopped()

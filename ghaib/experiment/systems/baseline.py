@@ -1,0 +1,103 @@
+"""The baseline: logistic regression on the character n-grams of a benchmark's training split."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+from ghaib.experiment.design.model import Model
+from ghaib.experiment.replies import Reply
+from ghaib.experiment.systems.ngrams import ngram_matrix
+from ghaib.experiment.systems.training import TrainingData
+from ghaib.experiment.systems.verdicts import scores_text
+from ghaib.files import cache_dir, staged_file
+from ghaib.labels import HARMFUL
+
+# Chosen among 1, 3 and 10 on the validation split of the ten Urdu sources.
+_C = 3
+_FEWEST_POSTS = 2
+
+
+class Weights(NamedTuple):
+    columns: NDArray[np.intp]
+    """The n-grams that are used."""
+    idf: NDArray[np.float64]
+    coefficients: NDArray[np.float64]
+    """A row for harmful against normal, and maybe one for hate against offensive."""
+    intercepts: NDArray[np.float64]
+
+
+class Baseline:
+    batch_size = 4096
+
+    def __init__(self, model: Model) -> None:
+        assert model.path is not None
+        data = TrainingData.of(model.path, model.leave_out)
+        self._language, self._weights = data.language, _cached(data)
+
+    def answer(self, texts: Sequence[str]) -> list[Reply]:
+        columns, idf, coefficients, intercepts = self._weights
+        features = _tf_idf(ngram_matrix(self._language.clean_all(texts)), columns, idf)
+        chances = special.expit(features @ coefficients.T + intercepts).tolist()
+        return [Reply(scores_text(_scores(*row), multi_label=False)) for row in chances]
+
+
+def _scores(harm: float, hate: float | None = None) -> dict[str, float]:
+    if hate is None:
+        return {HARMFUL: harm, "normal": 1 - harm}
+    return {"hate": harm * hate, "offensive": harm * (1 - hate), "normal": 1 - harm}
+
+
+def _cached(data: TrainingData) -> Weights:
+    """The weights are plain arrays, so reading the cache runs no code."""
+    file = cache_dir() / "baselines" / f"{data.revision}.npz"
+    with (
+        suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
+        file.open("rb") as opened,
+        np.load(opened, allow_pickle=False) as arrays,
+    ):
+        return Weights(*(arrays[name] for name in Weights._fields))
+    weights = train(data)
+    with suppress(OSError), staged_file(file) as temporary:
+        np.savez(temporary, **weights._asdict())
+    return weights
+
+
+def train(data: TrainingData) -> Weights:
+    """Harm is learnt from every row, and its kind from the rows whose source tells it."""
+    from sklearn.linear_model import LogisticRegression
+
+    used = data.used.to_numpy()
+    counts = ngram_matrix([text for text, kept in zip(data.texts(), used, strict=True) if kept])
+    posts_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    columns = np.flatnonzero(posts_with >= _FEWEST_POSTS)
+    idf = np.log((1 + counts.shape[0]) / (1 + posts_with[columns])) + 1
+    features = _tf_idf(counts, columns, idf)
+
+    tasks = [(features, data.rows["harmful"].filter(data.used).to_numpy())]
+    if HARMFUL not in data.verdicts:
+        kinds = data.kinds.filter(data.used).to_numpy()
+        telling = (kinds == "hate") | (kinds == "offensive")
+        tasks.append((features[telling], kinds[telling] == "hate"))
+    fits = [
+        LogisticRegression(
+            C=_C, class_weight="balanced", solver="liblinear", dual=True, tol=0.1, random_state=0
+        ).fit(*task)
+        for task in tasks
+    ]
+    coefficients = np.vstack([fit.coef_ for fit in fits])
+    return Weights(columns, idf, coefficients, np.concatenate([fit.intercept_ for fit in fits]))
+
+
+def _tf_idf(
+    counts: sparse.csr_array, columns: NDArray[np.intp], idf: NDArray[np.float64]
+) -> sparse.csr_array:
+    features = counts[:, columns]
+    features.data = idf[features.indices]
+    lengths = np.sqrt(features.power(2).sum(axis=1))
+    features.data /= np.repeat(lengths, np.diff(features.indptr))
+    return features

@@ -10,8 +10,8 @@ from urllib.request import urlopen
 
 from benchmarks.measure import GHAIB, command, peer_python
 from ghaib.corpora.release import Release
-from ghaib.experiment.design.design import make_method
 from ghaib.experiment.design.posts import Post
+from ghaib.experiment.designing import make_method
 from ghaib.experiment.replies.reading import Reply, rewrite_defect
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.printing import Table

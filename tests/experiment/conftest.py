@@ -12,5 +12,5 @@ def server():
 
 @pytest.fixture
 def experiment(tmp_path, server, monkeypatch):
-    monkeypatch.setattr("ghaib.experiment.calling.worker._FIRST_WAIT", 0.002)
+    monkeypatch.setattr("ghaib.experiment.calling.remote._FIRST_WAIT", 0.002)
     return Experiment(tmp_path, server)

@@ -5,9 +5,9 @@ from time import time
 
 import pytest
 
-from ghaib.experiment.systems.failures import failure
 from ghaib.experiment.calling.pacing import Pace
 from ghaib.experiment.design.models import Model
+from ghaib.experiment.systems.failures import failure
 from tests.experiment.runs import query, untrue
 from tests.experiment.server import FAULTS, Response, completion, error
 

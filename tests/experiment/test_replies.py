@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ghaib.experiment import ExperimentSettings
-from ghaib.experiment.design.design import make_method
 from ghaib.experiment.design.posts import Post
+from ghaib.experiment.designing import make_method
 from ghaib.experiment.replies.reading import Reply, read_label, rewrite_defect
 from ghaib.labels import LABELS
 from ghaib.text.variety import variety

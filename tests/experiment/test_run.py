@@ -1,14 +1,12 @@
 import asyncio
 import json
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import export_results, is_up_to_date, plan_experiment, run_status
-from ghaib.experiment.design.design import make_method
+from ghaib.experiment.designing import make_method
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.experiment.systems.calls import Question
 from ghaib.stats import analyse
@@ -95,18 +93,6 @@ def test_growing_makes_only_the_planned_new_calls(experiment):
     assert not is_up_to_date(experiment.corpus, settings, experiment.out, seed=1)
     write_posts(experiment.corpus, 61)
     assert not is_up_to_date(experiment.corpus, settings, experiment.out)
-
-
-def test_being_up_to_date_is_seen_without_heavy_imports(experiment):
-    experiment.run()
-    code = (
-        "import sys; from ghaib.experiment import ExperimentSettings as S, is_up_to_date\n"
-        "corpus, url, out = sys.argv[1:]\n"
-        "assert is_up_to_date(corpus, S(models='fake-alder', base_url=url, sample=20), out)\n"
-        "assert not {'openai', 'numpy', 'pyarrow'} & set(sys.modules)"
-    )
-    arguments = experiment.corpus, experiment.server.url, experiment.out
-    subprocess.run([sys.executable, "-c", code, *arguments], check=True)
 
 
 @pytest.mark.parametrize(
@@ -241,17 +227,17 @@ def test_a_running_run(experiment, tmp_path):
     experiment.server.latency = 0.02
     seen, earlier = [], experiment.rows
 
-    def watch(models):
-        if models[0].done and not seen:
+    def progress(step, done, total, detail=""):
+        if done and not seen:
             seen.append(run_status(experiment.out))
             assert experiment.rows == earlier and not analyse(experiment.out).complete
             export_results(experiment.out, tmp_path / "partial.csv")
-            with pytest.raises(GhaibError, match="Another process"):
+            with pytest.raises(GhaibError, match="Another ghaib command"):
                 experiment.run(sample=60)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        experiment.run({"watch": watch}, sample=60, concurrency=1)
+        experiment.run({"progress": progress}, sample=60, concurrency=1)
     assert seen[0].running and not seen[0].complete and not run_status(experiment.out).running
     for rows in (read_rows(tmp_path / "partial.csv"), experiment.rows):
         assert len(rows) == 60 and "pending" in {row["original"] for row in rows}

@@ -121,9 +121,7 @@ def _unshared(
     for name, table in tables:
         posts = table.select(["id", "text"])
         if suspects is not None:
-            posts = posts.filter(
-                pc.is_in(posts["id"], suspects.filter(pc.is_in(suspects, posts["id"])))
-            )
+            posts = posts.filter(pc.is_in(posts["id"], suspects))
         texts = posts["text"].to_pylist()
         keys = language.match_keys(texts, cleaned=True)
         keys = [key or text for key, text in zip(keys, texts, strict=True)]

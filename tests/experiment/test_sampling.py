@@ -6,17 +6,23 @@ from hypothesis import strategies as st
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings
-from ghaib.experiment.design.design import make_design, make_method
-from ghaib.experiment.design.posts import Post
-from ghaib.experiment.design.sample import draw
+from ghaib.experiment.design.posts import SampledPost, by_dataset
+from ghaib.experiment.designing import make_design
+from ghaib.experiment.sampling import draw as drawing
 from tests.experiment.runs import invented_text, write_rows
 
 SIZES = st.lists(st.integers(1, 80), min_size=1, max_size=5)
 
 
+def draw(posts, size, seed, balanced=False, repeat_one_in=0):
+    (candidates,) = by_dataset(posts)
+    sample = drawing.draw(candidates, size, seed, balanced=balanced)
+    return drawing.with_repeats(sample, seed, repeat_one_in)
+
+
 def pool(sizes):
     return [
-        Post("d", f"{label}-{n}", f"{label} {n}", None, None, None, False, str(label))
+        SampledPost("d", f"{label}-{n}", f"{label} {n}", None, None, None, False, str(label))
         for label, size in enumerate(sizes)
         for n in range(size)
     ]
@@ -52,7 +58,7 @@ def test_the_sample_is_pinned_across_releases():
 
 def sampled(path, protocol="default", **stated):
     settings = ExperimentSettings(**stated)
-    design = make_design(path, settings, make_method(settings, protocol, 0))
+    design = make_design(path, settings, protocol)
     return sorted(design.posts, key=lambda post: post.id)
 
 

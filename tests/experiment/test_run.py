@@ -164,10 +164,10 @@ def test_either_parser_reads_the_stored_replies(experiment, tmp_path):
 
 def test_blocks_are_kept_until_they_are_asked_again(experiment):
     experiment.server.intercept = lambda r: completion(r.model, None, "content_filter")
-    assert experiment.run().complete
+    assert experiment.run(keep_going=True).complete
     assert {(row["original"], row["translated"]) for row in experiment.rows} == {("blocked",) * 2}
     experiment.server.intercept = None
-    experiment.run()
+    experiment.run(keep_going=True)
     assert not experiment.server.requests
     experiment.run({"ask_again": ["blocked"]})
     assert not untrue(experiment.rows)

@@ -1,6 +1,5 @@
 from .cli.options import model_options as model_options
 from .design.model import Model as Model
-from .design.model_settings import ModelSettings as ModelSettings
 from .design.models import check_models as check_models
 from .ledger.export import export_results as export_results
 from .ledger.plan import ExperimentPlan as ExperimentPlan
@@ -13,3 +12,4 @@ from .ledger.writing import refresh_results as refresh_results
 from .request import request_digest as request_digest
 from .run import run_experiment as run_experiment
 from .settings import ExperimentSettings as ExperimentSettings
+from .settings.models import ModelSettings as ModelSettings

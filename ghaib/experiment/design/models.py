@@ -6,8 +6,8 @@ from typing import Any
 
 from ghaib.errors import GhaibError, suggest, unknown
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.design.model_settings import Connection, ModelSettings
 from ghaib.experiment.settings import DATA, ExperimentSettings
+from ghaib.experiment.settings.models import Connection, ModelSettings
 from ghaib.printing import Table
 from ghaib.study import read_toml
 

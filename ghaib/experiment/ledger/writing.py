@@ -30,7 +30,8 @@ def last_summary(folder: Path) -> dict[str, Any]:
 
 
 def read_under_older_rules(folder: Path) -> bool:
-    return last_summary(folder).get("rules", {}).get("reading", READING_VERSION) != READING_VERSION
+    rules = last_summary(folder).get("rules")
+    return bool(rules and rules["reading"] != READING_VERSION)
 
 
 def table_is_current(folder: Path) -> bool:

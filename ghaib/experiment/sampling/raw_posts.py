@@ -48,9 +48,10 @@ def _settled(posts: list[SampledPost], rows: list[int]) -> tuple[int, SampledPos
     for row in rows:
         if _meaning(posts[row]) == meaning and meaning != "unknown":
             return row, posts[row]
-    row = next((row for row in rows if posts[row].harmful is not None), None)
-    if row is None:
+    labelled = [row for row in rows if posts[row].harmful is not None]
+    if not labelled:
         return rows[0], posts[rows[0]]
+    row = labelled[0]
     basis = "binary" if meaning == HARMFUL else None
     return row, posts[row]._replace(gold=None, harmful=is_harmful(meaning), label_basis=basis)
 

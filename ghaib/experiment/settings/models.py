@@ -7,7 +7,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from ghaib.experiment.design.secrets import secret_parameter
+from ghaib.experiment.settings.secrets import secret_parameter
 from ghaib.labels import Verdict, our_word
 from ghaib.study import LocalPath, Settings
 

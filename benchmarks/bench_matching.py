@@ -9,8 +9,9 @@ from statistics import mean
 from benchmarks.measure import GHAIB, command, peer_python
 from ghaib.printing import Table, write_csv
 from ghaib.provenance import digest
-from ghaib.text.normalise import match_keys
+from ghaib.text import load_profile
 from tests.corpora.real_posts import CORPORA, HELD_OUT, posts, tagged_right
+from tests.corpora.real_renderings import LENGTHS, dakshina, hs_ru_20
 
 JOBS = Path(__file__).with_name("matching_jobs.py")
 RENSA = "rensa==0.5.0"
@@ -20,7 +21,13 @@ WANTED_RECALL = 0.999
 
 def run(data, work):
     real = [text for name in CORPORA for text in posts(data, name)]
-    return [recall(real, work), scaling(real, work), clusters(work), accuracy(data)]
+    return [
+        recall(real, work),
+        *two_scripts(data),
+        scaling(real, work),
+        clusters(work),
+        accuracy(data),
+    ]
 
 
 def accuracy(data):
@@ -37,13 +44,34 @@ def accuracy(data):
     )
 
 
+def two_scripts(data):
+    results = {"HS-RU-20, held-out half": hs_ru_20(data), "Dakshina": dakshina(data)}
+    yield Table(
+        "Posts found in the other script, by their number of words",
+        ["set", "posts", "all", *LENGTHS, "pairs", "right"],
+        [
+            [
+                name,
+                len(found.words),
+                *(f"{found.recall(words):.1%}" for words in (None, *LENGTHS.values())),
+                len(found.right),
+                f"{mean(found.right):.1%}",
+            ]
+            for name, found in results.items()
+        ],
+    )
+
+
 def search(python, *arguments):
     found = json.loads(command(python, JOBS, *arguments).stdout)
     return found["seconds"], set(map(tuple, found["pairs"]))
 
 
 def recall(real, work):
-    keys = sorted({key for key in match_keys(real) if len(key) >= 20}, key=lambda k: (len(k), k))
+    keys = sorted(
+        {key for key in load_profile().match_keys(real) if len(key) >= 20},
+        key=lambda k: (len(k), k),
+    )
     path, oracle = work / "keys.txt", work / f"exhaustive-{digest(keys)}.json"
     path.write_text("\n".join(keys), "utf-8")
     if not oracle.exists():

@@ -15,12 +15,14 @@ from rapidfuzz import fuzz, process
 
 
 def ghaib():
-    from ghaib.corpora.matching.index import NearIndex
+    from ghaib.corpora.matching.index import number, scored_pairs
+    from ghaib.progress import silent
 
     def job(keys):
-        index = NearIndex(keys, 20, 90)
-        position = np.argsort(index.nodes)
-        return position[index.links.a], position[index.links.b]
+        strings, nodes = number(keys)
+        links, _ = scored_pairs(strings, 20, 90, False, silent)
+        links, position = links.where(links.score > 0), np.argsort(nodes)
+        return position[links.a], position[links.b]
 
     return job
 

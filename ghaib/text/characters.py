@@ -31,7 +31,9 @@ class CharacterTable:
         self._table[ord("\n")] = ord("\n")
 
     def __call__(self, text: str) -> NDArray[np.uint32]:
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
+        return self.of_points(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4"))
+
+    def of_points(self, points: NDArray[np.uint32]) -> NDArray[np.uint32]:
         mapped = self._table.take(points)
         if mapped.max(initial=0) == _UNSEEN:
             for point in set(points[mapped == _UNSEEN].tolist()):

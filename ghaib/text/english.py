@@ -1,8 +1,9 @@
-"""The English words that every language's posts are compared with."""
+"""The word lists that all languages share, English above all."""
 
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 _WORDS = files("ghaib.text") / "words"
 
@@ -10,9 +11,15 @@ _WORDS = files("ghaib.text") / "words"
 @cache
 def english_words() -> frozenset[str]:
     """A dictionary and everyday additions, in lower case."""
-    return frozenset((_WORDS / "english.txt").read_text("utf-8").split()) | _list("english")
+    dictionary = (_WORDS / "english.txt").read_text("utf-8")
+    return frozenset(f"{dictionary} {shared_lists('english')['everyday']}".split())
 
 
 @cache
-def _list(name: str) -> frozenset[str]:
-    return frozenset(tomllib.loads((_WORDS / "lists.toml").read_text("utf-8"))[name].split())
+def english_grammar() -> frozenset[str]:
+    return frozenset(shared_lists("english")["grammar"].split())
+
+
+@cache
+def shared_lists(name: str) -> dict[str, Any]:
+    return tomllib.loads((_WORDS / f"{name}.toml").read_text("utf-8"))

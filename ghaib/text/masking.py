@@ -1,85 +1,112 @@
-"""Handles, links, e-mail addresses, phone numbers and CNIC numbers, replaced by masks.
+"""Handles, links and e-mail addresses, replaced by masks.
 
-Patterns that read a run of characters start only at its beginning, so time stays linear.
+Patterns read an outline of the text, so that they hold for every script. Those that read a run of
+characters start only at its beginning, so time stays linear.
 """
 
 import re
 import unicodedata
 
-MASKS = ("<user>", "<url>", "<email>", "<phone>", "<cnic>")
+from ghaib.text.scripts import LATIN, Translation, script_of
 
+MASKS = ("<user>", "<url>", "<email>", "<phone>", "<cnic>", "<id>")
+
+_MASKED = re.compile(f"(?:RT )?{'|'.join(MASKS)}")
 _FLAGS = re.IGNORECASE | re.ASCII | re.VERBOSE
-_URDU_LETTER = "[\N{ARABIC LETTER HAMZA}-\N{ARABIC LETTER YEH BARREE WITH HAMZA ABOVE}]"
+_LETTER = "\N{ARABIC LETTER BEH}"
+"""Stands in an outline for any letter or mark that is not Latin."""
+
+
+def _outline(character: str) -> str:
+    if character.isdecimal():
+        return str(unicodedata.decimal(character))
+    if character.isascii():
+        return character
+    if character == "\N{FULLWIDTH COMMERCIAL AT}":
+        return "@"
+    if script_of(character) == LATIN or unicodedata.name(character, "").startswith("COMBINING"):
+        return "q"
+    return _LETTER if script_of(character) else character
+
+
+OUTLINE = Translation(_outline)
 
 _EMAIL = re.compile(
-    r"""(?<![\w.+%-]) \w[\w.+%-]*+ (?:
-        @ (?:[a-z0-9-]++\.)+ [a-z]{2,}
-      | \ ?[(\[] at [)\]]\ ? [a-z0-9-]++ (?: (?:\.|\ ?[(\[] dot [)\]]\ ?) [a-z]{2,} )+
+    rf"""(?<![\w.+%-]) [.+%-]*+ (?P<detail> \w[\w.+%-]*+ (?:
+        @ (?:(?:[a-z0-9-]++|{_LETTER}++)\.)+ [a-z]{{2,}}
+      | \ ?[(\[{{] at [)\]}}]\ ? [a-z0-9-]++ (?: (?:\.|\ ?[(\[{{] dot [)\]}}]\ ?) [a-z]{{2,}} )+
       | (?:\ ?@\ ?|\ at\ ) (?:gmail|yahoo|hotmail|outlook) (?:\ ?\.\ ?|\ dot\ |\ ) com\b
+      | (?:\ @\ |@\ ) (?:[a-z0-9-]++\.)+ (?:com|org|net|edu|pk)\b(?!/)
       | @ (?:gmail|yahoo|hotmail|outlook)\b
-    )""",
+    ) )""",
+    _FLAGS,
+)
+_OTHER_EMAIL = re.compile(
+    rf"""(?<![{_LETTER}0-9._-]) [._-]*+ (?P<detail> {_LETTER}[{_LETTER}0-9._-]*+
+        @ (?:[a-z0-9-]++\.)+ (?:com|org|net|edu|gov|pk|in)\b )""",
     _FLAGS,
 )
 
-# Urdu is often typed hard against a link, so it belongs to the link only where a name could start.
-_PATH = rf"(?: (?:[!#-;=?-~]*[\w/=#&%+~-])? (?: (?<=[/=#_-]){_URDU_LETTER}[^\s<>]* )? )"
+# Words are often typed hard against a link, so they belong to it only where a name could start.
+_PATH = rf"(?: (?:[!#-;=?-~]*[\w/=#&%+~-])? (?: (?<=[/=#@_-]){_LETTER}[^\s<>]* )? )"
+_DOMAINS = (
+    "com|org|net|edu|gov|info|pk|uk|in|co|io|tv|ly|be|me|gl|gg|gd|ee|app|link|watch|xyz|site|online"
+    "|page|blog|news|chat|bio|social|ru|fr|ng|ir|ae|bd|au|ca|cc|ws|tt"
+)
 _LINK = re.compile(
-    rf"""(?:https?|ftp): \ ?//{_PATH}
+    rf"""(?P<detail> (?:https?|ftp|hxxps?) (?: :\ ?(?:\\*+/){{2}} | %3A%2F%2F | :/(?=\w) ) {_PATH}
       | (?<![a-z]) www\. (?=[a-z0-9-]++\.[a-z]) {_PATH}
-      | pic\.twitter\.com/{_PATH}
+      | pic\.twitter\.com\\?/{_PATH}
       | \b https?\ ?t\ ?co\ ?[a-z0-9]{{8,10}}\b
       | (?<![a-z0-9-]) (?:[a-z0-9-]++\.){{1,5}} (?:
-            (?:com|org|net|edu|gov|info|pk|uk|in|co|io|tv|ly|be|me|gl|gg|gd|ee|app|link|watch)
-            /(?=[\w@?]){_PATH}
-          | (?:com|org|pk|co\.uk) (?![a-z0-9]) )""",
+            (?:{_DOMAINS}) (?: \\?/(?=[\w@?+#~%{_LETTER}]) | \?(?=\w+=) ) {_PATH}
+          | (?:com|org|pk|co\.uk) (?![a-z0-9]) ) )""",
     _FLAGS,
 )
 
 # In "b@d" and "pag@l" the sign is a disguised letter, which is part of a post's tone.
 _DISGUISED = r"""(?: (?<=\b[A-Za-z]@) | (?<=\b[A-Za-z]{2}@)(?<!(?i:cc|rt)@) ) [a-z]{1,7}\b
     | (?<=[A-Za-z]@) [a-z]{1,2}\b"""
+_PRICE_OR_TIME = r"(?: \d{1,4} | \d*00 ) \b (?!:\ )"
 _HANDLE = re.compile(
-    rf"""@ (?!{_DISGUISED}) (?!\d+\b)
-        (?: \w+ (?:[.@-]\w+)* | {_URDU_LETTER}[^\s<>:،؛؟۔.,!?]* )""",
+    rf"""(?P<detail> @ (?!{_DISGUISED}) (?!{_PRICE_OR_TIME})
+        (?: \w+ (?:[.-]\w+)* (?:(?<=_){_LETTER}[{_LETTER}\w]*)?
+          | {_LETTER}[{_LETTER}\w]* (?:-[{_LETTER}\w]+)* ) )""",
     re.ASCII | re.VERBOSE,
 )
-
-_DASH = "\N{HYPHEN}-\N{HORIZONTAL BAR}\N{MINUS SIGN}\N{ARABIC FULL STOP}"
-_GAP = rf"(?:\ ?(?:--|[-.{_DASH}])\ ?|\ ?\(|\)[ -]?|\ )"
-_NEXT = rf"(?:{_GAP}?\d)"
-_NUMBER = re.compile(
-    rf"""(?<!\d) (?! \d\d?{_GAP}\d\d?{_GAP}(?:19|20)\d\d(?!\d) )            # not a date
-    (?: (?P<cnic> [1-8]\d{{4}}{_GAP}?\d{{7}}{_GAP}?\d | \d{_GAP}\d{{7}}{_GAP}[1-8]\d{{4}} )
-      | (?:\(?\+\ ?|00)? 92 (?:\ ?\(0\)|{_GAP}?0)? {_GAP}?3{_NEXT}{{9}}     # Pakistani mobile
-      | (?:\(?\+\ ?|00) [1-9]{_NEXT}{{8,13}}                                # any country
-      | \(? 0 (?!\.){_GAP}?3{_NEXT}{{9}} | 03\d\d\ ?[,،/_]\ ?\d{{7}}
-      | \d{{7}}{_GAP}(?: 03\d\d | 3\d\d{_GAP}92\+? )                        # typed right to left
-      | 3[0-4]\d{_GAP}\d{{7}}
-      | (?:\(?0\d{{2,3}}{_GAP}?)? 111{_GAP}\d{{3}}{_GAP}\d{{3}}             # universal access
-      | \(? 0[1-9]\d{_NEXT}{{7,8}} | 0800{_GAP}?\d{{5}}                     # landline, toll-free
-      | (?: \([2-9]\d\d\)\ ? | (?:1-)?[2-9]\d\d[-.] ) \d{{3}}[-.]\d{{4}}    # North America
-      | [1-9]\d{{9,14}} (?<!00000)                                          # but not a round sum
-    ) (?!\d)""",
+# A word that only a handle would be: it has a digit, an underscore or a capital inside.
+_ODD_NAME = r"(?=[A-Za-z_])(?=\w{0,20}(?:[\d_]|[a-z][A-Z]))\w{4,30}\b"
+_BARE_HANDLE = re.compile(
+    rf"""\b (?: RT\ (?={_ODD_NAME}) | (?:RT|rt)\ (?!(?i:this|please|plz|pls)\b)(?=\w{{3,15}}:\ )
+          | (?i: (?:ig|insta|instagram|kik|skype|snap|snapchat|telegram|tiktok|twitter) (?:\ id)? )
+            \ ?:\ ? (?={_ODD_NAME}) )
+        (?P<detail> \w+ (?:\.\w+)* )""",
     re.ASCII | re.VERBOSE,
 )
-_MANY_DIGITS = re.compile(r"\d(?:\D{0,3}\d){8}")
-_FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
-_LINK_OR_ADDRESS = re.compile(r"[./(\[][A-Za-z/]")
+_ADDRESSES = [(_EMAIL, "<email>"), (_OTHER_EMAIL, "<email>"), (_LINK, "<url>"), (_HANDLE, "<user>")]
+_LINK_OR_ADDRESS = re.compile(r"[./(\[{][A-Za-z/]")
 
 
-def mask(text: str) -> str:
+def mask_addresses(text: str) -> str:
     """One pass of masking over text whose spacing is even."""
-    if "@" in text or "http" in text or " dot " in text or _LINK_OR_ADDRESS.search(text):
-        text = _LINK.sub("<url>", _EMAIL.sub("<email>", text))
-        text = _HANDLE.sub(lambda handles: "<user>" * handles[0].count("@"), text)
-    return _mask_numbers(text) if _MANY_DIGITS.search(text) else text
+    at_sign = "@" in text or "\N{FULLWIDTH COMMERCIAL AT}" in text
+    if at_sign or "http" in text or " dot " in text or _LINK_OR_ADDRESS.search(text):
+        text = _replace(text, _ADDRESSES)
+    if ("RT " in text or ":" in text) and _BARE_HANDLE.search(text):
+        text = _replace(text, [(_BARE_HANDLE, "<user>")])
+    return text
 
 
-def _mask_numbers(text: str) -> str:
-    in_ascii = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
-    parts, end = [], 0
-    for number in _NUMBER.finditer(in_ascii):
-        start = number.start() + (number[0].startswith("(") and ")" not in number[0])
-        parts += [text[end:start], "<cnic>" if number["cnic"] else "<phone>"]
-        end = number.end()
-    return "".join(parts) + text[end:]
+def without_masks(text: str) -> str:
+    """Clean text without its masks, or the "RT" before a handle."""
+    return _MASKED.sub(" ", text) if "<" in text else text
+
+
+def _replace(text: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
+    outline = text if text.isascii() else text.translate(OUTLINE)
+    for pattern, mask in rules:
+        if spans := [found.span("detail") for found in pattern.finditer(outline)]:
+            starts, ends = zip(*spans, strict=True)
+            kept = list(map(slice, (0, *ends), (*starts, None)))
+            text, outline = (mask.join(whole[part] for part in kept) for whole in (text, outline))
+    return text

@@ -1,72 +1,136 @@
 """One language's rules, ready to use."""
 
+import tomllib
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
 
-from ghaib.text import normalise, variety
-from ghaib.text.masking import MASKS
-from ghaib.text.rules import LanguageVariety, Role
+from ghaib.errors import GhaibError
+from ghaib.text.checking import SAMPLE_CHARACTERS, SAMPLE_POSTS, LanguageCheck
+from ghaib.text.entities import unescape
+from ghaib.text.letters import Letters
+from ghaib.text.lexicon import Lexicon, without_tags
+from ghaib.text.masking import MASKS, mask_addresses
+from ghaib.text.number_masks import Numbers
+from ghaib.text.rules import FORMAT, ProfileRules
+from ghaib.text.scripts import LATIN, main_script
+from ghaib.text.signs import Signs
+from ghaib.text.variety import Role, Tagger, varieties_of
+
+if TYPE_CHECKING:
+    from ghaib.text.keys import MatchKeys
+    from ghaib.text.sound_keys import SoundKeys
+
+RULES_VERSION = 2
+"""Raised whenever a rule changes any text, key or variety."""
+
+BUILT_IN = files("ghaib.text") / "profiles"
 
 
 class Profile:
-    """One language's rules. Get one from `load_profile`."""
+    """One language's rules for cleaning, matching and tagging. Get one from `load_profile`."""
 
-    def __init__(self, code: str, name: str) -> None:
-        self.code, self.name = code, name
-        self.scripts: tuple[str, ...] = ("Arabic", "Latin")
-        self.masks: tuple[str, ...] = MASKS
-        self.letter_rules = "Arabic look-alikes of Urdu letters are mended."
-        rows: list[tuple[str, str, Role, tuple[str, ...], str]] = [
-            ("nastaliq", "Nastaliq", "native", ("ur-Arab",), "Arabic"),
-            ("roman_urdu", "Roman Urdu", "romanised", ("ur-Latn",), "Latin"),
-            ("english", "English", "english", ("en",), "Latin"),
-            (
-                "nastaliq_english",
-                "Nastaliq with English",
-                "native_mixed",
-                ("ur-Arab", "en"),
-                "Arabic",
-            ),
-            (
-                "roman_urdu_english",
-                "Roman Urdu with English",
-                "romanised_mixed",
-                ("ur-Latn", "en"),
-                "Latin",
-            ),
-            ("other", "Other", "other", (), ""),
-        ]
-        self.varieties = {
-            n: LanguageVariety(name=n, title=t, role=r, tags=g, script=s) for n, t, r, g, s in rows
-        }
-        self.romanised_words = variety._list("roman_urdu")
+    def __init__(self, rules: ProfileRules, *, built_in: bool = False) -> None:
+        self.rules, self._built_in = rules, built_in
+        self.code, self.name = rules.code, rules.name
+        self.scripts = tuple(dict.fromkeys([*rules.scripts, LATIN]))
+        self.varieties = {variety.name: variety for variety in varieties_of(rules)}
+        self.masks = tuple(
+            mask for mask in MASKS if mask != "<cnic>" or mask == rules.numbers.id_mask
+        )
+        rewrites = rules.letters.replace or rules.letters.rewrite or rules.letters.plain_forms
+        self.letter_rules = rules.letters.summary or (
+            "Letters follow the profile's rules." if rewrites else "No letter is rewritten."
+        )
+        self._lexicon = Lexicon(rules.scripts, rules.words)
+        self.romanised_words = self._lexicon.romanised
+        self._signs = Signs(rules.signs, self._lexicon.native_word)
+        self._letters = Letters(rules.letters, self._signs)
+        self._numbers = Numbers(rules.numbers)
+        self._tagger = Tagger(self._lexicon, self._signs, self._letters)
 
-    def named(self, *roles: Role) -> tuple[str, ...]:
-        return tuple(name for name, kind in self.varieties.items() if kind.role in roles)
+    def __repr__(self) -> str:
+        return f"<Profile of {self.name}>"
 
     def stored(self) -> dict[str, Any]:
-        return {"format": 1, "code": self.code, "name": self.name}
+        """Plain data from which `restore_profile` makes this profile again."""
+        stored = {"format": FORMAT, "code": self.code, "name": self.name}
+        rules = self.rules.model_dump(mode="json", exclude_defaults=True)
+        return stored if self._built_in else stored | rules
+
+    def named(self, *roles: Role) -> tuple[str, ...]:
+        """The names of the varieties that have these roles."""
+        return tuple(name for name, variety in self.varieties.items() if variety.role in roles)
 
     def clean(self, text: str) -> str:
-        return normalise.clean(text)
+        """The text to publish: characters mended, spacing evened, personal details masked.
+
+        Case, spelling, marks, punctuation and emoji stay. Cleaning twice changes nothing more.
+        """
+        while True:
+            even = " ".join(self._letters.normalise(text).split())
+            if "&" in even and (text := unescape(even)) != even:
+                continue
+            text = self._numbers.mask(mask_addresses(even))
+            if text == even:
+                return text
 
     def clean_all(self, texts: Sequence[str]) -> list[str]:
-        return normalise.clean_all(texts)
+        return [text if (cleaned := self.clean(text)) == text else cleaned for text in texts]
 
     def match_keys(self, texts: Sequence[str], *, cleaned: bool = False) -> list[str]:
-        return normalise.keys_of_clean(texts if cleaned else self.clean_all(texts))
+        """Each post's letters and numbers alone, folded. `cleaned` promises clean texts."""
+        return self._keys(texts if cleaned else self.clean_all(texts))
+
+    def sound_keys(self, texts: Sequence[str]) -> "SoundKeys | None":
+        """What clean posts sound like in either script, if the profile has classes of sounds."""
+        from ghaib.text.sound_keys import Sounds
+
+        sound = self.rules.sound
+        return Sounds(sound, self.rules.scripts)(texts) if sound.anywhere else None
 
     def tag_varieties(self, texts: Sequence[str], *, cleaned: bool = False) -> list[str]:
-        return list(variety.varieties(texts, cleaned=cleaned))
+        """Each post's variety. It is a guess, and on a word or two a poor one."""
+        texts = texts if cleaned else self.clean_all(texts)
+        if self.rules.varieties:
+            names = {variety.role: name for name, variety in self.varieties.items()}
+            return [names[self._tagger.role(text)] for text in texts]
+        by_script = {variety.script: name for name, variety in self.varieties.items()}
+        return [by_script.get(main_script(without_tags(text)), "other") for text in texts]
 
     def is_code_switched(self, text: str) -> bool:
-        return variety.is_code_switched(text)
+        """Whether a post in the native script uses English words, not just names or tags."""
+        return bool(self.rules.varieties) and self._tagger.is_code_switched(self.clean(text))
 
     def code_switch_precision(self) -> dict[str, Any]:
-        return dict(variety.code_switch_precision())
+        """How many of a sample that passed `is_code_switched` were right, where that is known."""
+        path = BUILT_IN / f"{self.code}.code_switch_sample.toml"
+        if not (self._built_in and path.is_file()):
+            return {}
+        review = tomllib.loads(path.read_text("utf-8"))
+        right, sample = len(review["right"]), len(review["right"]) + len(review["wrong"])
+        counts = {"sample": sample, "right": right, "precision": right / sample}
+        return counts | {key: review[key] for key in ("labelled_by", "method")}
 
     def own_share(self, text: str) -> float:
-        return variety.urdu_share(text)
+        """The language's words, as a share of those and the English words of a clean text."""
+        return 0.0 if self.code == "en" else self._lexicon.own_share(text)
 
     def check_language(self, texts: Sequence[str], origin: object) -> None:
-        """Refuse raw posts that are plainly in another language."""
+        """Refuse raw posts of which most are plainly in another language. English always passes."""
+        count = min(len(texts), SAMPLE_POSTS)
+        sample = [texts[i * len(texts) // count][:SAMPLE_CHARACTERS] for i in range(count)]
+        check = LanguageCheck(self.rules, self._lexicon, self._signs, self._letters)
+        if objection := check.objection(self.clean_all(sample)):
+            raise GhaibError(
+                f"{origin}: the language is set to {self.name}, but most posts are {objection}. "
+                'Name theirs with `language = "..."` in the study or source, or with --language.',
+                origin,
+            )
+
+    @cached_property
+    def _keys(self) -> "MatchKeys":
+        from ghaib.text.keys import MatchKeys
+
+        return MatchKeys(self.rules.key)

@@ -1,77 +1,101 @@
-"""A consonant skeleton that a post has in common with its rendering in the other script."""
+"""The sounds that a post has in common with its rendering in the other script."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ghaib.text.characters import CharacterTable, batches, lines_of
-from ghaib.text.normalise import without_masks
+from ghaib.text.masking import without_masks
+from ghaib.text.rules import SoundRules
+from ghaib.text.scripts import LATIN, script_of
 
-Flags = NDArray[np.bool_]
-
-SHORTEST_SKELETON = 15
-
-# Letters that sound alike. Vowels, h, w, y and n are in no class: writers spell them too freely.
-_SOUNDS = {
-    "b": "bب",
-    "p": "pپ",
-    "t": "tتٹط",
-    "s": "sثسشص",
-    "j": "jج",
-    "c": "cچ",
-    "k": "kqخقک",
-    "d": "dدڈ",
-    "z": "zذزژضظ",
-    "r": "rرڑ",
-    "g": "gغگ",
-    "f": "fف",
-    "l": "lل",
-    "m": "mم",
-}
-_SOUND_OF = {letter: sound for sound, letters in _SOUNDS.items() for letter in letters}
-# English words keep their spelling in Roman Urdu, but are written by sound in Nastaliq.
-_RESPELLINGS = {"c(?=[eiy])": "s", "c(?!c?h)": "k", "x": "ks", "tion": "s"}
-_NASTALIQ, _LATIN = "N", "L"
+# English words keep their spelling in Latin letters, but are written by sound in other scripts.
+# A last h after a vowel is silent, and a lone b, h or k stands for a syllable.
+_LATIN_RESPELLINGS = (
+    ("c(?=[eiy])", "s"),
+    ("c(?!c?h)", "k"),
+    ("x", "ks"),
+    ("tion", "sn"),
+    (r"h(?<=[aeiou]h)\b", ""),
+    (r" ([bhk])(?=\s)", r" \1e"),
+)
+_NATIVE, _ROMAN, _BREAK = "N", "L", " "
 
 
-def _base(character: str) -> str:
-    return unicodedata.normalize("NFD", character)[0]
+class SoundKeys(NamedTuple):
+    """Each post's key, and whether it is mostly in the language's script or mostly in Latin."""
+
+    keys: list[str]
+    native: NDArray[np.bool_]
+    latin: NDArray[np.bool_]
 
 
-def _script(character: str) -> str:
-    if not character.isalpha():
-        return ""
-    name = unicodedata.name(character, "")
-    return _NASTALIQ if name.startswith("ARABIC") else _LATIN if name.startswith("LATIN") else ""
+def _sound(classes: Mapping[str, str], letter: str) -> str:
+    base = unicodedata.normalize("NFD", letter)[0]
+    sounds = (s for known in (letter, base) for s, letters in classes.items() if known in letters)
+    return next(sounds, "")
 
 
-_CONSONANTS = CharacterTable(lambda character: _SOUND_OF.get(_base(character), ""))
-_SCRIPTS = CharacterTable(_script)
+class Sounds:
+    """A profile's classes of letters that sound alike."""
 
+    def __init__(self, rules: SoundRules, scripts: Sequence[str]) -> None:
+        self._scripts = scripts
+        self._listed = "".join([*rules.anywhere.values(), *rules.final.values()])
+        native = [rule for rule in rules.respell if not rule[0].isascii()]
+        latin = [*(rule for rule in rules.respell if rule[0].isascii()), *_LATIN_RESPELLINGS]
+        self._respell = [[(re.compile(old), new) for old, new in of] for of in (native, latin)]
+        self._sides, self._letters = CharacterTable(self._side), CharacterTable(self._letter)
+        self._anywhere, self._initial, self._final = (
+            CharacterTable(partial(_sound, classes))
+            for classes in (rules.anywhere, rules.initial, rules.final)
+        )
 
-def skeletons(texts: Sequence[str]) -> tuple[list[str], Flags, Flags]:
-    """Each clean text's skeleton, and whether it is mostly in Nastaliq or mostly in Latin letters.
+    def __call__(self, texts: Sequence[str]) -> SoundKeys:
+        """A key is empty unless posts in both scripts are among `texts`."""
+        bare = list(map(without_masks, texts))
+        leaning = np.concatenate([np.empty(0, np.intp), *map(self._leaning, batches(bare))])
+        keys, sides = np.full(len(bare), "", dtype=object), (leaning > 0, leaning < 0)
+        if all(side.any() for side in sides):
+            for side, rules in zip(sides, self._respell, strict=True):
+                chosen = batches(list(compress(bare, side.tolist())))
+                keys[side] = [key for batch in chosen for key in self._keys(batch, rules)]
+        return SoundKeys(keys.tolist(), *sides)
 
-    A text with too few consonants to tell it from others has an empty skeleton and neither script.
-    """
-    found: list[str] = []
-    leanings = [np.empty(0, np.intp)]
-    for batch in batches(texts):
-        joined = "".join([f"{without_masks(text)}\n" for text in batch])
-        scripts = _SCRIPTS(joined)
-        starts = np.append(0, np.flatnonzero(scripts == ord("\n"))[:-1] + 1)
-        votes = (scripts == ord(_NASTALIQ)).astype(np.int8) - (scripts == ord(_LATIN))
-        leanings.append(np.add.reduceat(votes, starts, dtype=np.intp))
+    def _side(self, character: str) -> str:
+        script = script_of(character)
+        return _ROMAN if script == LATIN else _NATIVE if script in self._scripts else ""
 
-        joined = joined.lower()
-        for spelling, sound in _RESPELLINGS.items():
-            joined = re.sub(spelling, sound, joined)
-        sounds = _CONSONANTS(joined)
+    def _letter(self, character: str) -> str:
+        if unicodedata.category(character)[0] == "M":
+            return character if character in self._listed else ""
+        return character if character.isalpha() else _BREAK
+
+    def _leaning(self, texts: Sequence[str]) -> NDArray[np.intp]:
+        sides = self._sides("\n".join([*texts, ""]))
+        starts = np.append(0, np.flatnonzero(sides == ord("\n"))[:-1] + 1)
+        votes = (sides == ord(_NATIVE)).astype(np.int8) - (sides == ord(_ROMAN))
+        leaning: NDArray[np.intp] = np.add.reduceat(votes, starts, dtype=np.intp)
+        return leaning
+
+    def _keys(self, texts: Sequence[str], rules: list[tuple[re.Pattern[str], str]]) -> list[str]:
+        joined = "\n".join(["", *texts, ""]).lower()
+        for old, new in rules:
+            joined = old.sub(new, joined)
+        letters = self._letters(joined)
+        letters = letters[letters != 0]
+        sounds, inside = self._anywhere.of_points(letters), letters > ord(_BREAK)
+        first = np.flatnonzero(inside[1:] & ~inside[:-1]) + 1
+        last = np.flatnonzero(inside[1:-1] & inside[:-2] & ~inside[2:]) + 1
+        for places, table in ((first, self._initial), (last, self._final)):
+            special = table.of_points(letters[places])
+            sounds[places] = np.where(special == 0, sounds[places], special)
         sounds = sounds[sounds != 0]
         changes = np.append(True, (sounds[1:] != sounds[:-1]) | (sounds[1:] == ord("\n")))
-        found += [s if len(s) >= SHORTEST_SKELETON else "" for s in lines_of(sounds[changes])[:-1]]
-    leaning, usable = np.concatenate(leanings), np.fromiter(map(bool, found), bool, len(found))
-    return found, usable & (leaning > 0), usable & (leaning < 0)
+        return lines_of(sounds[changes])[1:-1]

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from rapidfuzz import fuzz
 
-from ghaib.text.normalise import clean, match_key
+from ghaib.corpora import clean, match_key
 
 POST = (
     "aaj shaam bazaar mein bohat rush tha is liye hum ne socha ke kal subah jaldi nikal kar sabzi "

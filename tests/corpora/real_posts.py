@@ -4,8 +4,7 @@ import json
 from functools import cache
 
 from ghaib.reading import read_table
-from ghaib.text.normalise import clean_all
-from ghaib.text.variety import varieties
+from ghaib.text import load_profile
 
 _TABLES = {
     "hateinsights": [("HS Urdu.xlsx", "Text", {})],
@@ -54,8 +53,19 @@ def posts(data, name):
     return [" ".join(json.loads(text)) for text in texts] if name == "hatexplain" else texts
 
 
+@cache
+def other_language(data, code):
+    """The Arabic, Hindi or English corpus."""
+    file, column, options = {
+        "ar": ("l_hsab/L-HSAB", "Tweet", {"kind": "tsv"}),
+        "hi": ("hasoc_hindi/HASOC2020_Hindi.xlsx", "text", {}),
+        "en": ("davidson/labeled_data.csv", "tweet", {}),
+    }[code]
+    return read_table(data / "other-languages" / file, [column], **options).text(column)
+
+
 def tagged_right(data, name, variety):
     """Whether each post is tagged as `variety`, and the same for those of five or more words."""
-    texts = clean_all(posts(data, name))
-    right = [tag.startswith(variety) for tag in varieties(texts, cleaned=True)]
+    texts = load_profile().clean_all(posts(data, name))
+    right = [tag.startswith(variety) for tag in load_profile().tag_varieties(texts, cleaned=True)]
     return right, [ok for ok, text in zip(right, texts, strict=True) if text.count(" ") >= 4]

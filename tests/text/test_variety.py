@@ -5,14 +5,10 @@ from statistics import mean
 
 import pytest
 
-from ghaib.text.normalise import clean_all
-from ghaib.text.variety import (
-    is_code_switched,
-    urdu_share,
-    varieties,
-    variety,
-)
+from ghaib.text import load_profile
 from tests.corpora.real_posts import CORPORA, HELD_OUT, posts, tagged_right
+
+URDU = load_profile()
 
 
 # All examples are invented.
@@ -38,7 +34,7 @@ from tests.corpora.real_posts import CORPORA, HELD_OUT, posts, tagged_right
     ],
 )
 def test_variety(text, expected):
-    assert variety(text) == expected
+    assert URDU.tag_varieties([text])[0] == expected
 
 
 @pytest.mark.parametrize(
@@ -55,23 +51,23 @@ def test_variety(text, expected):
     ],
 )
 def test_code_switching_needs_english_words_in_use(text, expected):
-    assert is_code_switched(text) is expected
+    assert URDU.is_code_switched(text) is expected
 
 
 def test_urdu_share_sees_both_scripts():
-    assert urdu_share("آج بارش ہے") == urdu_share("aaj barish hai") == 1
-    assert urdu_share("Imran went home") == urdu_share("") == 0
-    assert urdu_share("They wrote چائے here") == 0.25
+    assert URDU.own_share("آج بارش ہے") == URDU.own_share("aaj barish hai") == 1
+    assert URDU.own_share("Imran went home") == URDU.own_share("") == 0
+    assert URDU.own_share("They wrote چائے here") == 0.25
 
 
 def test_the_sample_behind_the_precision_is_still_of_candidates(real_data):
-    texts = clean_all([text for name in CORPORA for text in posts(real_data, name)])
+    texts = URDU.clean_all([text for name in CORPORA for text in posts(real_data, name)])
     candidates = {
         hashlib.sha256(text.encode()).hexdigest()[:12]
-        for text, tag in zip(texts, varieties(texts, cleaned=True), strict=True)
-        if tag == "nastaliq_english" and is_code_switched(text)
+        for text, tag in zip(texts, URDU.tag_varieties(texts, cleaned=True), strict=True)
+        if tag == "nastaliq_english" and URDU.is_code_switched(text)
     }
-    path = files("ghaib.text") / "words" / "code_switch_sample.toml"
+    path = files("ghaib.text") / "profiles" / "ur.code_switch_sample.toml"
     sample = tomllib.loads(path.read_text("utf-8"))
     assert {*sample["right"], *sample["wrong"]} <= candidates
 

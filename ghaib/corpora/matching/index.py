@@ -2,18 +2,20 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
 
-from ghaib.corpora.matching.arrays import NONE, Flags, Ints, Links, Scores, Strings
-from ghaib.corpora.matching.search import every_pair, likely_pairs, score_against
-from ghaib.progress import Progress, silent
+from ghaib.corpora.matching.arrays import NONE, Flags, Ints, Links, Scores, Strings, components
+from ghaib.corpora.matching.search import Crossing, every_pair, likely_pairs, score_against
+from ghaib.progress import Progress
 
 _ALL_PAIRS_BELOW_THRESHOLD = 75
-_COMPARISONS_PER_MEMBER = 200
+_FEWEST_COMPARISONS, _MOST_COMPARISONS = 10, 200
+_COMPARED_CHARACTERS = 200_000
 
 
-def _number(strings: Sequence[str]) -> tuple[Strings, Ints]:
+def number(strings: Sequence[str]) -> tuple[Strings, Ints]:
     """The distinct strings by length and then by content, and each string's place among them."""
     given = np.array(strings, dtype=object)
     lengths = np.fromiter(map(len, strings), np.intp, len(strings))
@@ -36,38 +38,26 @@ class NearIndex:
     """
 
     def __init__(
-        self,
-        strings: Sequence[str],
-        shortest: int,
-        threshold: float,
-        exhaustive: bool = False,
-        progress: Progress = silent,
+        self, strings: Strings, nodes: Ints, threshold: float, scored: Links, crowded: Flags
     ) -> None:
-        self.strings, self.nodes = _number(strings)
-        self.threshold = threshold
-        short = bisect_left(self.strings, shortest, key=len)
-        long = self.strings[short:]
-        self.crowded: Flags = np.zeros(len(self), bool)
-        if exhaustive or threshold < _ALL_PAIRS_BELOW_THRESHOLD:
-            found = every_pair(long, threshold, progress)
-        else:
-            found, self.crowded[short:] = likely_pairs(long, threshold, progress)
-        found = Links(found.a + short, found.b + short, found.score)
-        self._crowds = self._join_crowds(found)
-        self.links = found.where(found.score > 0)
+        self.strings, self.nodes, self.threshold, self.crowded = strings, nodes, threshold, crowded
+        self.links = scored.where(scored.score > 0)
+        inside = scored.where(crowded[scored.a] & crowded[scored.b])
+        self._crowds = components(inside.a, inside.b, len(self)) if crowded.any() else nodes[:0]
 
     def __len__(self) -> int:
         return len(self.strings)
 
-    def _join_crowds(self, scored: Links) -> Ints:
-        if not self.crowded.any():
-            return np.zeros(len(self), np.intp)
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
+    def with_links(self, chosen: Flags) -> "NearIndex":
+        """The same index with only some of its links."""
+        fewer = copy(self)
+        fewer.links = self.links.where(chosen)
+        return fewer
 
-        a, b, _ = scored.where(self.crowded[scored.a] & self.crowded[scored.b])
-        graph = coo_array((np.ones(len(a), bool), (a, b)), shape=(len(self), len(self)))
-        return connected_components(graph, directed=False)[1].astype(np.intp)
+    def _comparisons(self, members: Ints) -> int:
+        """How often a crowd's members may be scored: less often, the longer that takes."""
+        length = len(self.strings[members.max()])
+        return max(_FEWEST_COMPARISONS, min(_MOST_COMPARISONS, _COMPARED_CHARACTERS // length))
 
     def _by_crowd(self, nodes: Ints) -> Iterator[tuple[int, Ints]]:
         nodes = nodes[self.crowded[nodes]]
@@ -91,7 +81,7 @@ class NearIndex:
         partner, score = np.full(len(self), NONE), np.zeros(len(self))
         targets = dict(self._by_crowd(among))
         for crowd, members in self._by_crowd(wanted):
-            for target in targets.get(crowd, among[:0])[:_COMPARISONS_PER_MEMBER]:
+            for target in targets.get(crowd, among[:0])[: self._comparisons(members)]:
                 scores = self._against(target, members)
                 found = (scores > 0) & (members != target)
                 partner[members[found]], score[members[found]] = target, scores[found]
@@ -119,7 +109,7 @@ class NearIndex:
         links = links.where(np.argsort(links.a, kind="stable"))
         starts = np.searchsorted(links.a, np.arange(len(self) + 1))
         waiting = dict(self._by_crowd(nodes))
-        budget = {crowd: _COMPARISONS_PER_MEMBER * len(rest) for crowd, rest in waiting.items()}
+        budget = {crowd: self._comparisons(rest) * len(rest) for crowd, rest in waiting.items()}
 
         for node in nodes[(np.diff(starts)[nodes] > 0) | self.crowded[nodes]].tolist():
             if leader[node] != NONE:
@@ -134,3 +124,22 @@ class NearIndex:
             better = scores > score[later]
             leader[later[better]], score[later[better]] = node, scores[better]
         return leader, score
+
+
+def scored_pairs(
+    strings: Strings,
+    shortest: int,
+    threshold: float,
+    exhaustive: bool,
+    progress: Progress,
+    crossing: Crossing | None = None,
+) -> tuple[Links, Flags]:
+    """The scored pairs and the crowded strings, among those from `number` that are long enough."""
+    short = bisect_left(strings, shortest, key=len)
+    crowded = np.zeros(len(strings), bool)
+    if exhaustive or threshold < _ALL_PAIRS_BELOW_THRESHOLD:
+        found = every_pair(strings[short:], crossing.floor if crossing else threshold, progress)
+    else:
+        crossing = crossing and crossing._replace(sides=crossing.sides[short:])
+        found, crowded[short:] = likely_pairs(strings[short:], threshold, progress, crossing)
+    return Links(found.a + short, found.b + short, found.score), crowded

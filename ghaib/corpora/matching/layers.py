@@ -1,4 +1,4 @@
-"""The two ways in which rows can match: by key within a script, and by skeleton across scripts."""
+"""The two ways in which rows can match: by key within a script, and by sound across scripts."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class Layer:
     index: NearIndex
     nodes: Ints
     usable: Flags
-    nastaliq: Flags | None = None
+    native: Flags | None = None
     """Set if only places in different scripts match."""
 
     def involved(self) -> Flags:
@@ -42,12 +42,12 @@ class Layer:
     def one_match(self, wanted: Ints, among: Ints) -> Links:
         """For each of `wanted` that matches any of `among`, one such place."""
         wanted, among = wanted[self.usable[wanted]], among[self.usable[among]]
-        if self.nastaliq is None:
+        if self.native is None:
             return self._one_match(wanted, among)
         return Links.join(
             [
                 self._one_match(wanted[side[wanted]], among[~side[among]])
-                for side in (self.nastaliq, ~self.nastaliq)
+                for side in (self.native, ~self.native)
             ]
         )
 
@@ -83,8 +83,8 @@ class Layer:
         by_node, starts = places[np.argsort(nodes, kind="stable")], np.cumsum(counts) - counts
         pairs = Links(by_node[starts[links.a] + i], by_node[starts[links.b] + j], links.score)
 
-        sides = np.zeros(len(self.nodes), bool) if self.nastaliq is None else self.nastaliq
-        allowed = pairs.a != pairs.b if self.nastaliq is None else sides[pairs.a] != sides[pairs.b]
+        sides = np.zeros(len(self.nodes), bool) if self.native is None else self.native
+        allowed = pairs.a != pairs.b if self.native is None else sides[pairs.a] != sides[pairs.b]
         members = places[dense[nodes]]
         heads = np.unique(self.nodes[members] * 2 + sides[members], return_index=True)[1]
         stars = self.one_match(members, members[np.sort(heads)])

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from ghaib.corpora.matching.arrays import NONE, Flags, Ints, components, first_of_each
-from ghaib.corpora.matching.index import NearIndex
+from ghaib.corpora.matching.arrays import NONE, Ints, components, first_of_each
+from ghaib.corpora.matching.cross_script import CrossScript, link_scripts
+from ghaib.corpora.matching.index import NearIndex, number, scored_pairs
 from ghaib.corpora.matching.layers import Layer
 from ghaib.corpora.matching.links import RowLinks, links_among
 from ghaib.errors import GhaibError
 from ghaib.progress import Progress, silent
 from ghaib.text import LanguageChoice, check_lengths, load_profile
-from ghaib.text.sound_keys import SHORTEST_SKELETON, skeletons
 
 Kind = Literal["exact", "same-key", "near", "cross-script"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -79,20 +79,18 @@ class Matcher:
     def index(self) -> NearIndex:
         """The keys' index. A post with an empty key has a node that only its copies share."""
         empty = sorted({text for text, key in zip(self.texts, self.keys, strict=True) if not key})
-        tokens = {text: f" {number}" for number, text in enumerate(empty)}
+        tokens = {text: f" {place}" for place, text in enumerate(empty)}
         strings = [key or tokens[text] for text, key in zip(self.texts, self.keys, strict=True)]
-        return self._search(strings, SHORTEST_NEAR_KEY)
+        distinct, nodes = number(strings)
+        search = self.threshold, self.exhaustive, self._progress
+        scored = scored_pairs(distinct, SHORTEST_NEAR_KEY, *search)
+        return NearIndex(distinct, nodes, self.threshold, *scored)
 
     @cached_property
-    def cross_script(self) -> tuple[NearIndex, Flags, Flags] | None:
-        """The skeletons' index and which rows are in Nastaliq and in Latin, if both occur."""
-        strings, nastaliq, latin = skeletons(self.texts)
-        if not (nastaliq.any() and latin.any()):
-            return None
-        return self._search(strings, SHORTEST_SKELETON), nastaliq, latin
-
-    def _search(self, strings: Sequence[str], shortest: int) -> NearIndex:
-        return NearIndex(strings, shortest, self.threshold, self.exhaustive, self._progress)
+    def cross_script(self) -> CrossScript | None:
+        """The links across scripts, if the language has two and both occur."""
+        sounds = self.profile.sound_keys(self.texts)
+        return sounds and link_scripts(sounds, self.threshold, self.exhaustive, self._progress)
 
     @cached_property
     def identities(self) -> list[int]:
@@ -124,7 +122,7 @@ class Matcher:
         filled = np.fromiter(map(bool, self.texts), bool, len(self.texts))
         layers = [Layer(self.index, self.index.nodes, filled)]
         if self.cross_script:
-            index, native, latin = self.cross_script
+            index, _, native, latin = self.cross_script
             layers.append(Layer(index, index.nodes, native | latin, native))
         return layers
 

@@ -49,7 +49,7 @@ def _mix(values: NDArray[np.uint32]) -> NDArray[np.uint16]:
     return values.astype(np.uint16) | np.uint16(1)
 
 
-class Plan(NamedTuple):
+class SketchPlan(NamedTuple):
     """How to sketch the strings of one range of lengths."""
 
     rows: slice
@@ -62,10 +62,11 @@ class Plan(NamedTuple):
         return self.rounds * _BANDS_PER_ROUND
 
 
-def plans(lengths: Ints, reach: Ints, threshold: float) -> list[Plan]:
+def plans(lengths: Ints, reach: Ints, threshold: float, *, fixed: bool) -> list[SketchPlan]:
     """Plans whose rows overlap enough that each pair that could match lies within one of them.
 
     `reach` gives for each string the position of the first that is too long to match it.
+    With `fixed`, a pair is proposed or not whatever the number of other strings.
     """
 
     def rounds(gram: int) -> int:
@@ -74,7 +75,7 @@ def plans(lengths: Ints, reach: Ints, threshold: float) -> list[Plan]:
         bands = math.log(_MISS) / math.log(1 - (intact / (2 - intact)) ** _BAND_ROWS)
         return math.ceil(bands / _BANDS_PER_ROUND)
 
-    tiers = _TIERS if len(lengths) < _FEW_STRINGS else [(0, 4, 1), *_TIERS[2:]]
+    tiers = _TIERS if len(lengths) < _FEW_STRINGS and not fixed else [(0, 4, 1), *_TIERS[2:]]
     starts = np.searchsorted(lengths, [shortest for shortest, _, _ in tiers]).tolist()
     made = []
     for (_, gram, one_gram_in), start, stop in zip(
@@ -84,7 +85,9 @@ def plans(lengths: Ints, reach: Ints, threshold: float) -> list[Plan]:
             gram -= 1
         if start < stop:
             made.append(
-                Plan(slice(start, int(reach[stop - 1])), gram, one_gram_in, rounds(max(gram, 4)))
+                SketchPlan(
+                    slice(start, int(reach[stop - 1])), gram, one_gram_in, rounds(max(gram, 4))
+                )
             )
     return made
 
@@ -93,7 +96,7 @@ class Sketch:
     """The hashed n-grams and the letter counts of a plan's rows, which it numbers from 0."""
 
     def __init__(
-        self, plan: Plan, strings: Strings, lengths: Ints, reach: Ints, threshold: float
+        self, plan: SketchPlan, strings: Strings, lengths: Ints, reach: Ints, threshold: float
     ) -> None:
         strings, lengths = strings[plan.rows], lengths[plan.rows]
         self._plan = plan

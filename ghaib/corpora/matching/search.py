@@ -5,9 +5,10 @@ Strings arrive distinct and sorted by length, and are known by their position.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from ghaib.corpora.matching.arrays import Flags, Ints, Links, Scores, Strings
@@ -17,6 +18,7 @@ from ghaib.progress import Progress, silent
 _STEP = "Matching"
 _ROUNDING = 1e-9
 _PARALLEL_FROM = 20_000
+_LONG = 1000
 _GRID_CELLS = 1 << 22
 _LITTLE_WORK = 4e9
 """Up to this many pairs of characters, scoring every pair is as quick as MinHash."""
@@ -29,6 +31,8 @@ def score_pairs(a: Strings, b: Strings, threshold: float) -> Scores:
 
 def score_against(string: str, others: Strings, threshold: float) -> Scores:
     """`score_pairs` for one string and many others."""
+    if len(string) > _LONG:  # only this way does rapidfuzz skip the ends that two strings share
+        return score_pairs(np.full(len(others), string, dtype=object), others, threshold)
     return _scores(process.cdist, [string], others.tolist(), threshold, False).ravel()
 
 
@@ -71,23 +75,39 @@ def every_pair(strings: Strings, threshold: float, progress: Progress) -> Links:
     return Links.join(parts)
 
 
-def likely_pairs(strings: Strings, threshold: float, progress: Progress) -> tuple[Links, Flags]:
+class Crossing(NamedTuple):
+    """A search across scripts, which also wants what it happens to find down to `floor`."""
+
+    sides: NDArray[np.uint8]
+    """For each string, 1 or 2 for the script that it comes from, or 3 for both."""
+    floor: float
+
+    def crosses(self, a: Ints, b: Ints) -> Flags:
+        crosses: Flags = self.sides[a] | self.sides[b] == 3
+        return crosses
+
+
+def likely_pairs(
+    strings: Strings, threshold: float, progress: Progress, crossing: Crossing | None = None
+) -> tuple[Links, Flags]:
     """The matches among the pairs that MinHash proposes, and which strings are crowded.
 
     A string is crowded once it has been found to resemble more than `CROWD` others, and is then
     proposed less often, which keeps the work linear. Pairs of crowded strings that were scored and
     do not match are returned too, with score 0, since they show which strings belong together.
     """
-    lengths, reach = _measure(strings, threshold)
-    planned = plans(lengths, reach, threshold)
-    found, done, total = _Found(strings, threshold), 0, sum(plan.bands for plan in planned)
+    floor = crossing.floor if crossing else threshold
+    lengths, reach = _measure(strings, floor)
+    # A check of some posts must not find a weak pair that the search of all of them missed.
+    planned = plans(lengths, reach, threshold, fixed=bool(crossing))
+    found, done, total = _Found(strings, floor, crossing), 0, sum(plan.bands for plan in planned)
     for plan in planned:
         rows = plan.rows
         pairs = reach[rows].clip(max=rows.stop) - np.arange(rows.start, rows.stop)
-        if pairs @ (lengths[rows] + 80.0) ** 2 < _LITTLE_WORK:
+        if not crossing and pairs @ (lengths[rows] + 80.0) ** 2 < _LITTLE_WORK:
             found.score(np.array(every_pair(strings[rows], threshold, silent)[:2]) + rows.start)
         else:
-            sketch, crowded = Sketch(plan, strings, lengths, reach, threshold), found.crowded[rows]
+            sketch, crowded = Sketch(plan, strings, lengths, reach, floor), found.crowded[rows]
             for number, band in enumerate(sketch.bands()):
                 progress(_STEP, done + number, total)
                 crowded[sketch.plainly_crowded(band)] = True
@@ -99,8 +119,8 @@ def likely_pairs(strings: Strings, threshold: float, progress: Progress) -> tupl
 class _Found:
     """The pairs that have been scored so far."""
 
-    def __init__(self, strings: Strings, threshold: float) -> None:
-        self._strings, self._threshold = strings, threshold
+    def __init__(self, strings: Strings, threshold: float, crossing: Crossing | None) -> None:
+        self._strings, self._threshold, self._crossing = strings, threshold, crossing
         self._seen = np.array([len(strings) ** 2])
         self._times_scored = np.zeros(len(strings), np.intp)
         self.crowded: Flags = np.zeros(len(strings), bool)
@@ -109,6 +129,10 @@ class _Found:
     def score(self, proposed: Ints) -> None:
         """Score the new pairs among the columns of `proposed`."""
         strings, crowded = self._strings, self.crowded
+        if self._crossing:
+            proposed = proposed[
+                :, self._crossing.crosses(*proposed) | crowded[proposed].all(axis=0)
+            ]
         pairs = np.sort(proposed[0] * len(strings) + proposed[1])
         places = np.searchsorted(self._seen, pairs)
         new = self._seen[places] != pairs

@@ -20,11 +20,13 @@ _OVERLAP_FOUND = 3
 @click.option("--no-header", is_flag=True, help="The first row is a post. Columns count from 0.")
 @click.option("--threshold", default=90.0, help="The lowest ratio that matches.  [default: 90]")
 @click.option("--exhaustive", is_flag=True, help="Score every pair, in quadratic time.")
-@click.option("--no-cross-script", is_flag=True, help="Do not match Nastaliq with Roman Urdu.")
+@click.option("--no-cross-script", is_flag=True, help="Do not match a post with its romanisation.")
 @click.option("--between", is_flag=True, help="Ignore copies within one file.")
 @click.option("--fail-on-overlap", is_flag=True, help=f"Exit with {_OVERLAP_FOUND} on any match.")
 @click.option("--out", type=console.PATH, metavar="PAIRS.csv", help="Write the pairs here.")
 @click.option("--with-text", is_flag=True, help="Add both posts, masked, to the pairs.")
+@console.language_option
+@console.study_option
 @console.format_option
 def overlap(
     files: tuple[str, ...],
@@ -36,6 +38,8 @@ def overlap(
     fail_on_overlap: bool,
     out: Path | None,
     with_text: bool,
+    language: str | None,
+    study: Path | None,
     style: console.Format,
     **places: tuple[str, ...],
 ) -> None:
@@ -50,7 +54,9 @@ def overlap(
       ghaib corpora overlap train.csv test.csv --between --fail-on-overlap
       ghaib corpora overlap release "mine.xlsx::sheet=Posts::text=Urdu" --out pairs.csv
     """
-    from ghaib.corpora.overlap import PostFile, overlap_of_files
+    from ghaib.corpora.overlap import PostFile, check_pairs_file, overlap_of_files
+    from ghaib.study import Study
+    from ghaib.text import load_profile
 
     for name, values in places.items():
         if len(values) not in (0, 1, len(files)):
@@ -67,15 +73,16 @@ def overlap(
         )
         for i, file in enumerate(files)
     ]
-    if out and out.exists():
-        for path in (Path(file.path) for file in inputs):
-            inside = out.resolve().is_relative_to(path.resolve()) and out.suffix != ".csv"
-            if inside or (path.exists() and out.samefile(path)):
-                raise GhaibError(f"--out would replace the input {out}. Give another path.", out)
+    if out:
+        check_pairs_file(out, [study, *(file.path for file in inputs)])
+    settings = Study.load(study)
+    language = language or settings.language
+    profile = load_profile(language, settings.profiles) if language or settings.profiles else None
 
     with console.progress_bars() as progress:
         found = overlap_of_files(
             inputs,
+            language=profile,
             threshold=threshold,
             exhaustive=exhaustive,
             cross_script=not no_cross_script,

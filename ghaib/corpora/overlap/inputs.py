@@ -16,7 +16,14 @@ from ghaib.files import StrPath
 from ghaib.labels import fold
 from ghaib.progress import Progress, silent
 from ghaib.reading import Columns, read_table
-from ghaib.text import LanguageChoice
+from ghaib.text import (
+    LanguageChoice,
+    Profile,
+    check_lengths,
+    is_spreadsheet_error,
+    load_profile,
+    without_spilled_fields,
+)
 
 _USUAL_TEXT_COLUMN = re.compile(r"(tweet |post )?text|(tweet|post|comment|sentence|message)s?")
 
@@ -50,10 +57,12 @@ class PostFile:
         return cls(path, **defaults)
 
 
-class _Source(NamedTuple):
+class _PostSource(NamedTuple):
     names: list[str]
     """From the shortest name to the longest."""
     columns: dict[str, Sequence[str]]
+    profile: Profile | None = None
+    """A release knows the language of each of its sources."""
 
 
 def overlap_of_files(
@@ -66,8 +75,11 @@ def overlap_of_files(
     within: bool = True,
     progress: Progress = silent,
 ) -> Overlap:
-    """`find_overlap` for files. A release folder gives one source for each `source/split`."""
-    sources: list[_Source] = []
+    """`find_overlap` for files. A release folder gives one source for each `source/split`.
+
+    Without `language`, files are in the language of the first release, or else in Urdu.
+    """
+    sources: list[_PostSource] = []
     for done, given in enumerate(files):
         progress("Reading", done, len(files))
         file = given if isinstance(given, PostFile) else PostFile.parse(given)
@@ -79,22 +91,35 @@ def overlap_of_files(
             "the splits within one file, `ghaib corpora build` reports the leakage."
         )
 
+    known = (source.profile for source in sources if source.profile)
+    profile = load_profile(language or next(known, None))
     details = dict(zip(_distinct_names(sources), (s.columns for s in sources), strict=True))
+    groups = {}
+    for name, source in zip(details, sources, strict=True):
+        check_lengths(texts := source.columns.pop("text"), name)
+        if source.profile is None:
+            profile.check_language(texts, name)
+        groups[name] = (source.profile or profile).clean_all(texts)
     overlap = find_overlap(
-        {name: columns.pop("text") for name, columns in details.items()},
-        language=language,
+        groups,
+        language=profile,
         threshold=threshold,
         exhaustive=exhaustive,
         cross_script=cross_script,
         within=within,
+        cleaned=True,
         progress=progress,
     )
     return replace(overlap, details={n: {**details[n], **overlap.details[n]} for n in details})
 
 
-def _read_file(file: PostFile) -> _Source:
+def _read_file(file: PostFile) -> _PostSource:
     table, text = _read_posts(file)
-    columns: dict[str, Sequence[str]] = {"text": table.text(text)}
+    columns: dict[str, Sequence[str]] = {
+        "text": [
+            "" if is_spreadsheet_error(t) else without_spilled_fields(t) for t in table.text(text)
+        ]
+    }
     if not any(map(str.strip, columns["text"])):
         raise GhaibError(f"{table.origin} has no posts in column {text!r}. Check the file.", text)
     for name, column in (("id", file.id), ("label", file.label)):
@@ -110,7 +135,7 @@ def _read_file(file: PostFile) -> _Source:
         *_with_folders(path.with_name(path.stem)),
         ":".join([path.as_posix(), *inner, text]),
     ]
-    return _Source(names, columns)
+    return _PostSource(names, columns)
 
 
 def _read_posts(file: PostFile) -> tuple[Columns, str]:
@@ -140,7 +165,7 @@ def _read_posts(file: PostFile) -> tuple[Columns, str]:
     return table, choices[0]
 
 
-def _read_release(file: PostFile) -> Iterator[_Source]:
+def _read_release(file: PostFile) -> Iterator[_PostSource]:
     from ghaib.corpora.release import MANIFEST, Release
 
     if not Path(file.path, MANIFEST).is_file():
@@ -160,7 +185,9 @@ def _read_release(file: PostFile) -> Iterator[_Source]:
         for split, name in release.manifest.paths(source).items():
             table = read_table(release.path / name)
             columns: dict[str, Sequence[str]] = {n: table[n] for n in ("text", "id", "label")}
-            yield _Source(_with_folders(folder / source / split), columns)
+            yield _PostSource(
+                _with_folders(folder / source / split), columns, release.manifest.profile(source)
+            )
 
 
 def _with_folders(path: Path) -> list[str]:
@@ -168,7 +195,7 @@ def _with_folders(path: Path) -> list[str]:
     return [str(PurePosixPath(*path.parts[-n:])) for n in range(2, len(path.parts))]
 
 
-def _distinct_names(sources: Sequence[_Source]) -> list[str]:
+def _distinct_names(sources: Sequence[_PostSource]) -> list[str]:
     """Each source's stem or, where stems collide, the first of its names that is its alone."""
     uses = Counter(name for source in sources for name in set(source.names))
     chosen = []

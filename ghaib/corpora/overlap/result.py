@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from ghaib.corpora.matching import KINDS, Kind
 from ghaib.errors import unknown
 from ghaib.files import StrPath
+from ghaib.outputs import Inputs, check_file, csv_with
 from ghaib.printing import Table, write_csv
 
 FORMAT = 1
 
 
-class Pair(NamedTuple):
+class PostPair(NamedTuple):
     """Two posts that match. Rows count from 0 within their source, and `a` comes before `b`."""
 
     source_a: str
@@ -24,7 +25,7 @@ class Pair(NamedTuple):
     score: float
 
 
-class Cell(NamedTuple):
+class OverlapCell(NamedTuple):
     """How many `rows` of `source` match another row in `found_in`, and by which closest kind."""
 
     source: str
@@ -41,9 +42,9 @@ class Overlap:
     """The matrix counts every row. `pairs` leaves out what follows from a representative."""
 
     sizes: dict[str, int]
-    cells: list[Cell]
+    cells: list[OverlapCell]
     """The cells of the matrix that are not zero."""
-    pairs: list[Pair]
+    pairs: list[PostPair]
     signature: str
     found: Mapping[tuple[str, str], Sequence[int]]
     """The rows that each cell counts."""
@@ -87,7 +88,7 @@ class Overlap:
                 [title, size, *(counts.get((name, other), 0) for other in self.sizes)]
                 for title, (name, size) in zip(titles, self.sizes.items(), strict=True)
             ],
-            self.signature,
+            signature=self.signature,
         )
         kinds = Table(
             "By closest kind of match", ["source", "found in", "rows", *KINDS], self.cells
@@ -96,6 +97,7 @@ class Overlap:
 
     def write_pairs(self, path: StrPath, *, text: bool = False) -> None:
         """Write the pairs as CSV, with both ids and labels, and with `text` both masked posts."""
+        check_pairs_file(path)
         extra = ["id", "label", "text"] if text else ["id", "label"]
 
         def detail(source: str, name: str, row: int) -> str:
@@ -104,7 +106,7 @@ class Overlap:
 
         write_csv(
             path,
-            [*Pair._fields, *(f"{name}_{side}" for name in extra for side in "ab")],
+            [*PostPair._fields, *(f"{name}_{side}" for name in extra for side in "ab")],
             (
                 [
                     *pair,
@@ -113,3 +115,9 @@ class Overlap:
                 for pair in self.pairs
             ),
         )
+
+
+def check_pairs_file(path: StrPath, inputs: Inputs = ()) -> None:
+    """Refuse a path that holds an input, or anything else but earlier pairs."""
+    header = ",".join(PostPair._fields) + ",id_a,id_b,label_a,label_b(,text_a,text_b)?"
+    check_file(path, "a list of pairs", csv_with(header), suffixes=[".csv"], inputs=inputs)

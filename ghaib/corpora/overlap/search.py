@@ -9,7 +9,7 @@ import numpy as np
 from ghaib.corpora.matching import KINDS, Matcher
 from ghaib.corpora.matching.arrays import Ints, Links, Strings
 from ghaib.corpora.matching.layers import Layer, equal_in
-from ghaib.corpora.overlap.result import Cell, Overlap, Pair
+from ghaib.corpora.overlap.result import Overlap, OverlapCell, PostPair
 from ghaib.progress import Progress, silent
 from ghaib.provenance import signature
 from ghaib.text import RULES_VERSION, LanguageChoice, check_lengths
@@ -25,11 +25,13 @@ def find_overlap(
     exhaustive: bool = False,
     cross_script: bool = True,
     within: bool = True,
+    cleaned: bool = False,
     progress: Progress = silent,
 ) -> Overlap:
     """Find the posts that occur twice within or between named groups of texts.
 
-    `within=False` looks between groups only. Blank texts match nothing.
+    `within=False` looks between groups only. Blank texts match nothing. `cleaned` promises that
+    the texts come from `clean`.
     """
     texts: list[str] = []
     rows = {}
@@ -38,7 +40,12 @@ def find_overlap(
         rows[name] = range(len(texts), len(texts) + len(posts))
         texts.extend(posts)
     matcher = Matcher(
-        texts, language=language, threshold=threshold, exhaustive=exhaustive, progress=progress
+        texts,
+        language=language,
+        threshold=threshold,
+        exhaustive=exhaustive,
+        cleaned=cleaned,
+        progress=progress,
     )
     overlap = overlap_among(matcher, rows, cross_script=cross_script, within=within)
     details = {name: {"text": matcher.texts[r.start : r.stop]} for name, r in rows.items()}
@@ -63,7 +70,7 @@ def overlap_among(
             part = slice(bounds[source], bounds[source + 1])
             rows = found[names[source], found_in] = (links.a[part] - posts.starts[source]).tolist()
             by_kind = np.bincount(kinds[part], minlength=len(KINDS)).tolist()
-            cells.append(Cell(names[source], found_in, len(rows), *by_kind))
+            cells.append(OverlapCell(names[source], found_in, len(rows), *by_kind))
     cells.sort(key=lambda cell: names.index(cell.source))
 
     links, kinds = posts.pairs(counted, within)
@@ -76,9 +83,10 @@ def overlap_among(
     return Overlap(
         sizes={name: len(rows) for name, rows in groups.items()},
         cells=cells,
-        pairs=list(map(Pair, *columns)),
+        pairs=list(map(PostPair, *columns)),
         signature=signature(
             rules=RULES_VERSION,
+            language=matcher.profile.code,
             threshold=f"{matcher.threshold:g}",
             search="exhaustive" if matcher.exhaustive else "minhash",
             scripts="across" if cross_script else "within",
@@ -102,9 +110,9 @@ class _Posts:
         filled = np.fromiter(map(bool, matcher.texts), bool, len(matcher.texts))[rows]
         self.layers = [Layer(matcher.index, matcher.index.nodes[rows], filled)]
         if cross_script and matcher.cross_script:
-            index, nastaliq, latin = matcher.cross_script
-            usable = (nastaliq | latin)[rows]
-            self.layers.append(Layer(index, index.nodes[rows], usable, nastaliq[rows]))
+            _, index, native, latin = matcher.cross_script
+            usable = (native | latin)[rows]
+            self.layers.append(Layer(index, index.nodes[rows], usable, native[rows]))
         self.involved = np.flatnonzero(np.any([layer.involved() for layer in self.layers], axis=0))
 
         first: dict[str, int] = {}

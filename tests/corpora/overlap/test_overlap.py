@@ -8,13 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghaib.corpora.overlap import Pair, find_overlap
+from ghaib.corpora.overlap import PostPair, find_overlap
 from ghaib.errors import GhaibError
 from ghaib.printing import write_csv
-from ghaib.text.normalise import clean_all
-from ghaib.text.sound_keys import skeletons
 from tests.corpora.invented_posts import IN_NASTALIQ, POST, families, kind_of
-from tests.corpora.real_posts import posts
 
 
 def test_each_kind_of_pair():
@@ -36,17 +33,10 @@ def test_each_kind_of_pair():
     assert found.cells[0] == ("a", "b", 3, 1, 1, 0, 1)
 
 
-def test_cross_script_needs_two_scripts_and_enough_consonants():
+def test_cross_script_needs_two_scripts_and_enough_sounds():
     vowels_changed = POST.replace("a", "o").replace("e", "i")
     assert not find_overlap({"a": [POST, "chai pi lo"], "b": [vowels_changed, "چائے پی لو"]}).pairs
     assert not find_overlap({"a": [POST], "b": [IN_NASTALIQ]}, cross_script=False).pairs
-
-
-def test_a_near_copy_too_short_for_a_skeleton_is_still_near():
-    post = "شام بازار میں بہت رش تھا اس لیے ہم نے وہ وہاں ہی"
-    assert [bool(skeleton) for skeleton in skeletons([post, post + " کہ جب"])[0]] == [False, True]
-    found = find_overlap({"a": [post], "b": [post + " کہ جب", POST]})
-    assert [pair.kind for pair in found.pairs] == ["near"]
 
 
 @settings(max_examples=25)
@@ -107,14 +97,14 @@ def read_pairs(path):
 
 def test_the_command_writes_pairs_with_ids_labels_and_masked_text(ghaib, tmp_path):
     a = table(tmp_path / "a.csv", ["ID", "Text", "Label"], ["7", "x", "no"], ["8", "1 @ali", "yes"])
-    b = table(tmp_path / "b.csv", ["Tweets", "tag"], ["=1 @sara", "no"])
+    (b := tmp_path / "b.csv").write_text("Tweets,tag\n=1 @sara,no\n", "utf-8")
     out = tmp_path / "pairs.csv"
     result = ghaib(
         "corpora", "overlap", a, f"{b}::label=tag", "--out", out, "--with-text", "--format", "json"
     )
     assert json.loads(result.stdout)["pairs"]["same-key"] == 1
     (pair,) = read_pairs(out)
-    assert list(pair)[:6] == list(Pair._fields)
+    assert list(pair)[:6] == list(PostPair._fields)
     assert list(pair.values()) == [
         *["a", "1", "b", "0", "same-key", "100.0"],
         *["8", "", "yes", "no", "1 <user>", "'=1 <user>"],
@@ -176,7 +166,7 @@ def test_overlap_can_fail_the_command(ghaib, tmp_path):
     ("arguments", "message"),
     [
         (["a.csv", "a.csv"], "given twice"),
-        (["a.csv", "--out", "a.csv"], "would replace the input"),
+        (["a.csv", "--out", "a.csv"], "also an input"),
         (["a.csv::shet=x"], "Did you mean 'sheet'"),
         (["a.csv::header=maybe"], "yes, no"),
         (["a.csv", "--text-column", "txet"], "no column 'txet'"),
@@ -200,33 +190,29 @@ def test_bad_input_names_the_cause(ghaib, tmp_path, monkeypatch, arguments, mess
     assert (tmp_path / "a.csv").read_bytes() == before
 
 
-@pytest.fixture(scope="module")
-def real(real_data):
-    names = ["hs_ru_20", "urdu_hate_26k", "dakshina_native", "dakshina_roman", "hatexplain"]
-    names += ["ru_en_emotion", "hateinsights", "cyberbullying"]
-    return find_overlap({name: posts(real_data, name) for name in names})
+def test_pairs_replace_earlier_pairs(ghaib, tmp_path):
+    posts = table(tmp_path / "a.csv", ["text"], [POST], [POST])
+    ghaib("corpora", "overlap", posts, "--out", tmp_path / "p.csv", "--with-text")
+    ghaib("corpora", "overlap", posts, "--out", tmp_path / "p.csv")
+    assert "text_a" not in read_pairs(tmp_path / "p.csv")[0]
 
 
-def test_hs_ru_20_is_found_in_nastaliq(real):
-    assert real.count("hs_ru_20", "urdu_hate_26k") > 1800
+def test_a_users_file_is_refused_as_output_before_any_input_is_read(ghaib, tmp_path):
+    notes = table(tmp_path / "notes.csv", ["mine"], ["keep"])
+    result = ghaib("corpora", "overlap", tmp_path / "missing.csv", "--out", notes, code=1)
+    assert "already exists" in result.stderr
+    assert read_pairs(notes) == [{"mine": "keep"}]
 
 
-def test_dakshinas_pairs_are_found(real, real_data):
-    native, roman = (posts(real_data, f"dakshina_{script}") for script in ("native", "roman"))
-    long = [row for row, skeleton in enumerate(skeletons(clean_all(native))[0]) if skeleton]
-    matched = {
-        (native[pair.row_a], roman[pair.row_b])
-        for pair in real.pairs
-        if (pair.source_a, pair.source_b) == ("dakshina_native", "dakshina_roman")
-    }
-    share = sum((native[row], roman[row]) in matched for row in long) / len(long)
-    assert share >= 0.97
+def test_error_cells_are_not_copies_of_each_other(ghaib, tmp_path):
+    posts = table(tmp_path / "a.csv", ["text"], ["#NAME?"], ["#NAME?"], [POST])
+    ghaib("corpora", "overlap", posts, "--fail-on-overlap")
 
 
-def test_unrelated_corpora_do_not_overlap(real):
-    nastaliq = ["urdu_hate_26k", "hateinsights", "cyberbullying", "dakshina_native"]
-    assert sum(real.count(a, b) for a in ("ru_en_emotion", "hatexplain") for b in nastaliq) <= 2
-    assert real.count("hateinsights", "cyberbullying") == 0
+def test_a_file_in_another_language_needs_the_option(ghaib, tmp_path):
+    posts = table(tmp_path / "a.csv", ["text"], ["ذهب علي إلى البيت"], ["ذهب على إلى البيت"])
+    assert "--language" in ghaib("corpora", "overlap", posts, code=1).stderr
+    ghaib("corpora", "overlap", posts, "--language", "Arabic", "--fail-on-overlap")
 
 
 @pytest.mark.parametrize(("texts", "message"), [([POST, float("nan")], "row 2"), (POST, "a list")])

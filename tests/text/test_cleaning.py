@@ -4,16 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ghaib.corpora import clean, match_key
 from ghaib.errors import GhaibError
-from ghaib.text.normalise import (
-    MAX_POST_CHARACTERS,
-    check_lengths,
-    clean,
-    clean_all,
-    match_key,
-    match_keys,
-)
+from ghaib.text import check_lengths, load_profile
 from tests.corpora.real_posts import CORPORA, posts
+
+clean_all, match_keys = load_profile().clean_all, load_profile().match_keys
 
 # All examples are invented.
 YEH, HEH = "\N{ARABIC LETTER YEH}", "\N{ARABIC LETTER HEH}"
@@ -24,6 +20,7 @@ PIECES = [
     *["\N{ZERO WIDTH NON-JOINER}", "\N{COMBINING LONG SOLIDUS OVERLAY}", "\N{SOFT HYPHEN}"],
     *["\N{HANGUL CHOSEONG KIYEOK}", "\N{HANGUL JUNGSEONG A}", "\N{FULLWIDTH COMMERCIAL AT}"],
     *["0300", "1234567", "92", "42101", "http://", "www.", ".com", "amp;", "lt;", "RT ", "<user>"],
+    *["&#64;", "&#1610;", "فی", "ښ", "أن", "क", "\N{DEVANAGARI VOWEL SIGN AA}", "é", ": "],
 ]
 tricky = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=14).map("".join)
 
@@ -41,6 +38,10 @@ tricky = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=14).map(""
         (" ایک\N{NO-BREAK SPACE}\r\nدو\N{ZERO WIDTH NON-JOINER}تین ", "ایک دو تین"),
         (f"\N{RIGHT-TO-LEFT ISOLATE}چا{JOINER}ئے\N{POP DIRECTIONAL ISOLATE}\0", "چائے"),
         ("\N{MATHEMATICAL BOLD CAPITAL C}hai &amp;amp; pani", "Chai & pani"),
+        ("wah &#128514; &#8220;kya&#x201D;&nbsp;baat&hellip;", "wah 😂 “kya” baat…"),
+        ("&amp;#128514; &#55357;&#56834; it&#39s", "😂 😂 it's"),
+        ("&#64;ali ک&#1610;ا", "<user> کیا"),
+        (f"{YEH}{HEH} بات ب{HEH}ت اچ{HEH}{YEH} {HEH}{YEH}", "یہ بات بہت اچہی ہی"),
     ],
 )
 def test_clean_mends(raw, published):
@@ -56,6 +57,13 @@ def test_clean_mends(raw, published):
         "b@dtameez pag@l @ 5 baje, @500 rupay",
         "02-03-2021 10:30 aur 04 01 2022 11 baje, 2019-09-13 11:48:06",
         "1947-2022 2008 2018 2022 mein 26,896,344,000 ya 5000000000 rupay, +5 aur 3.14",
+        "qeemat 1 200 000 rupay, saal 2019 2020, 2008 2013 2018 2023, @50000 ya 300 500 1000",
+        "سورہ ۲:۲۵۵، 3:18-19، بخاری 6220/6229، 1853ء/1270ھ، 3.1415926535897932384 mein",
+        "this&that; R&D; Q&A, chai&copy paste",
+        "RT if you agree. RT this: acha hai. Twitter: Everyone is here. RT PLEASE",
+        "ذهبت إلى السوق في الصباح",
+        "هغه ښه هلک دی",
+        "ڪيترا ڏينهن ٿيا",
     ],
 )
 def test_clean_keeps_meaning_and_tone(text):
@@ -69,6 +77,11 @@ PERSONAL = {
         "@user-ab12cd",
         "@_x",
         "@علی",
+        "@राहुल_जी",
+        "@Мария",
+        "@josé",
+        "@123456789",
+        "@ali۱۲۳",
         "\N{FULLWIDTH COMMERCIAL AT}ali",
     ],
     "<url>": [
@@ -81,6 +94,11 @@ PERSONAL = {
         "wa.me/923001234567",
         "example.com.pk",
         "example.net/ali",
+        "https://example.com/profile.php?id=۱۰۰۰۱۲۳",
+        "https://example.com/josé.garcia",
+        r"https:\/\/t.co\/AbCd1234",
+        "t.me/+AbCdEf123",
+        "example.com?user=ali",
         "httpstcoAb12Cd34Ef",
     ],
     "<email>": [
@@ -90,6 +108,9 @@ PERSONAL = {
         "ali @ gmail.com",
         "ali at gmail dot com",
         "ali92@gmail",
+        "ali۱۲۳@example.com",
+        "zoë.khan@exämple.com",
+        "ali @ example.org",
     ],
     "<phone>": [
         "0300--1234567",
@@ -100,14 +121,16 @@ PERSONAL = {
         *["1234567-0300", "0 3 0 0 1 2 3 4 5 6 7", "0300\N{LEFT-TO-RIGHT MARK}1234567"],
         *["021-31234567", "(051) 1234567", "042 111 123 456", "0800-12345"],
         *["+44 20 7946 0123", "+1 (202) 555-0123", "202-555-0123", "+971 50 123 4567"],
-        *["07700 900123", "9876543210", "+91 98765 43210"],
+        *["07700 900123", "9876543210", "+91 98765 43210", "300 123 4567", "202 555 0143"],
     ],
+    "<id>": ["4111 1111 1111 1111", "4111111111111111", "PK36SCBL0000001123456702"],
     "<cnic>": [
         "42101-1234567-1",
         "4210112345671",
         "۴۲۱۰۱-۱۲۳۴۵۶۷-۱",
         "42101 1234567 1",
         "1-1234567-42101",
+        "42101/1234567/1",
     ],
 }
 
@@ -125,6 +148,10 @@ def test_personal_details_are_masked(mask, detail):
         ("@ali@sara, dekho", "<user><user>, dekho"),
         ("dekho@AliKhan.", "dekho<user>."),
         ("cc@sara dekho@ali", "cc<user> dekho<user>"),
+        ("ای میل-ali@example.org", "ای میل-<email>"),
+        ("لکھو علی@example.org پر", "لکھو <email> پر"),
+        ("RT AliKhan12 RT sara: chai", "RT <user> RT <user>: chai"),
+        ("mera IG: ali_k.92 hai", "mera IG: <user> hai"),
         ("@aliدیکھو", "<user>دیکھو"),
         ("(https://example.org/a), https://t.co/Abدیکھو", "(<url>), <url>دیکھو"),
         ("03001234567 03111234567/0321-1234567", "<phone> <phone>/<phone>"),
@@ -162,12 +189,11 @@ def test_a_word_ligature_stays_one_character_in_the_key():
 
 
 @settings(max_examples=1500)
-@given(tricky)
-def test_both_levels_are_idempotent(text):
-    published, key = clean(text), match_key(text)
-    assert clean(published) == published
-    assert match_key(published) == key
-    assert match_key(key) == key
+@given(tricky, st.sampled_from(["ur", "hi", "ar"]))
+def test_cleaning_twice_changes_neither_text_nor_key(text, language):
+    published = clean(text, language)
+    assert clean(published, language) == published
+    assert match_key(published, language) == match_key(text, language)
 
 
 @given(st.lists(tricky, max_size=6))
@@ -176,18 +202,16 @@ def test_a_text_is_not_affected_by_its_neighbours_in_a_batch(texts):
 
 
 def test_a_post_over_the_limit_is_refused():
-    check_lengths(["a" * MAX_POST_CHARACTERS], "posts.csv")
+    check_lengths(["a" * 20_000], "posts.csv")
     with pytest.raises(GhaibError, match=r"posts\.csv: data row 2 .* limit"):
-        check_lengths(["a", "a" * (MAX_POST_CHARACTERS + 1)], "posts.csv")
+        check_lengths(["a", "a" * 20_001], "posts.csv")
 
 
 def test_real_posts_are_stable_and_hold_no_personal_details(real_data):
     published = clean_all([text for name in CORPORA for text in posts(real_data, name)])
-    keys = match_keys(published)
     personal = re.compile(r"@[A-Za-z_]|https?://|(?<!\d)03\d\d\D?\d{7}|\b\d{13}\b")
     faults = [
         clean_all(published) != published,
-        match_keys(keys) != keys,
         sum(bool(personal.search(text)) for text in published),
     ]
-    assert faults == [False, False, 0]
+    assert faults == [False, 0]

@@ -1,0 +1,100 @@
+"""Unicode normalisation, and a profile's own rules for letters."""
+
+import re
+import unicodedata
+
+from ghaib.errors import GhaibError
+from ghaib.text.rules import LetterRules
+from ghaib.text.scripts import Translation
+from ghaib.text.signs import Signs, any_of
+
+_JOINER, _NON_JOINER = "\N{ZERO WIDTH JOINER}", "\N{ZERO WIDTH NON-JOINER}"
+_WORD_LIGATURES = range(0xFDF0, 0xFDFE)
+_NUMBER_SIGNS = range(0x0600, 0x0606)
+_FLAG_TAGS = range(0xE0020, 0xE0080)
+_KEPT = {ord(_JOINER), ord(_NON_JOINER), *_NUMBER_SIGNS, *_FLAG_TAGS}
+_OTHER_FORM = re.compile(r"<(initial|medial|final|isolated|wide|narrow|small|font)>")
+_USUAL = (
+    " -~\n\r\N{LEFT SINGLE QUOTATION MARK}-\N{RIGHT DOUBLE QUOTATION MARK}\N{HORIZONTAL ELLIPSIS}"
+    "\N{CYCLONE}-\N{HEART HANDS}"
+)
+_JOINED = (
+    "\N{DEVANAGARI SIGN INVERTED CANDRABINDU}-\N{SINHALA PUNCTUATION KUNDDALIYA}"
+    "\N{BLACK SUN WITH RAYS}-\N{HEAVY LARGE CIRCLE}\N{VARIATION SELECTOR-16}"
+    "\N{CYCLONE}-\N{HEART HANDS}"
+)
+_IDLE_JOINER = re.compile(f"{_JOINER}(?<![{_JOINED}].)")
+_MOST_PASSES = 20
+
+
+def plain_form(character: str) -> str:
+    """The plain letters of a presentation form or a decorative letter. Word ligatures stay."""
+    if ord(character) in _WORD_LIGATURES:
+        return character
+    other = _OTHER_FORM.match(unicodedata.decomposition(character))
+    return unicodedata.normalize("NFKC", character) if other else character
+
+
+def _visible(character: str) -> str:
+    if character.isspace():
+        return " "
+    hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs") and ord(character) not in _KEPT
+    return "" if hidden else character
+
+
+_VISIBLE = Translation(_visible)
+
+
+class Letters:
+    """Mends the characters of a post, unless it is in another language."""
+
+    def __init__(self, rules: LetterRules, signs: Signs) -> None:
+        self._rules, self._signs = rules, signs
+        self._table = Translation(self._mend_character)
+        self._rewrites = [(re.compile(old), new) for old, new in rules.rewrite]
+        self._unusual = re.compile(f"[^{_USUAL}{re.escape(rules.alphabet)}]")
+        self._look_alike = any_of("".join(k for k, new in rules.replace.items() if new.strip()))
+        self._always = any(map(str.isascii, rules.replace)) or bool(
+            rules.rewrite and not rules.alphabet
+        )
+
+    def normalise(self, text: str) -> str:
+        if not (self._always or self._unusual.search(text)):
+            return text
+        mended = self.mend(text)
+        if (
+            mended != text
+            and self.has_look_alikes(text)
+            and self._signs.keeps_letters(mended, text)
+        ):
+            return unicodedata.normalize("NFC", text.translate(_VISIBLE))
+        return mended
+
+    def has_look_alikes(self, text: str) -> bool:
+        """Whether there are letters to replace. In clean text, that marks another language."""
+        return bool(self._look_alike.search(text))
+
+    def mend(self, text: str) -> str:
+        for _ in range(_MOST_PASSES):
+            before = text
+            text = unicodedata.normalize("NFC", text.translate(self._table))
+            for old, new in self._rewrites:
+                text = old.sub(new, text)
+            if self._rules.plain_forms and _JOINER in text:
+                text = _IDLE_JOINER.sub("", text)
+            if text == before:
+                return text
+            if len(text) > _MOST_PASSES * len(before):
+                break
+        raise GhaibError(
+            "The profile's `letters` rules keep changing a post. Write them so that no rule "
+            "matches what a rule gives."
+        )
+
+    def _mend_character(self, character: str) -> str:
+        replace = self._rules.replace
+        if character in replace:
+            return replace[character]
+        if self._rules.plain_forms:
+            character = plain_form(character)
+        return "".join(replace.get(c, _visible(c)) for c in character)

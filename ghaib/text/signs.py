@@ -1,0 +1,65 @@
+"""Telling a language from the others that are written in its script."""
+
+import re
+
+from ghaib.text.rules import SignRules
+
+_SENTENCE_WORDS = 6
+
+
+class Signs:
+    """A profile's telling letters and words. Texts must have had their letters mended."""
+
+    def __init__(self, rules: SignRules, word: re.Pattern[str]) -> None:
+        self.given = bool(rules.own_letters or rules.own_words)
+        self._word = word
+        self._own_letter = any_of(rules.own_letters)
+        self._foreign_letter = any_of(rules.foreign_letters)
+        self._keyboard_letter = any_of(rules.keyboard_letters)
+        self._own_words = frozenset(rules.own_words.split())
+        self._foreign_words = frozenset(rules.foreign_words.split())
+        self._foreign_spelling = re.compile(rules.foreign_spelling or "(?!)")
+
+    def is_foreign(self, text: str) -> bool:
+        """Whether the signs of another language outweigh those of this one."""
+        if self._foreign_letter.search(text):
+            foreign = len(self._foreign_letter.findall(text))
+            if foreign > max(1, len(self._own_letter.findall(text))):
+                return True
+        if self._own_letter.search(text):
+            return False
+        words = set(self._word.findall(text))
+        return len(words & self._foreign_words) > 1 + len(words & self._own_words)
+
+    def keeps_letters(self, mended: str, typed: str) -> bool:
+        """Whether a post is so plainly in another language that it should stay as `typed`."""
+        if self.is_foreign(mended):
+            return True
+        if self._keyboard_letter.search(typed) and not self._foreign_letter.search(typed):
+            return False
+        return self.seems_foreign(mended)
+
+    def seems_foreign(self, text: str) -> bool:
+        """`is_foreign`, or no sign of this language where there should be one."""
+        if self.is_foreign(text):
+            return True
+        if not self.given or self.is_own(text):
+            return False
+        words = self._word.findall(text)
+        return bool(
+            len(words) >= _SENTENCE_WORDS
+            or self._foreign_letter.search(text)
+            or self._foreign_spelling.search(text)
+            or self._foreign_words.intersection(words)
+        )
+
+    def is_own(self, text: str) -> bool:
+        """Whether there is any sign of this language."""
+        if self._own_letter.search(text):
+            return True
+        words = set(self._word.findall(text))
+        return len(words & self._own_words) > len(words & self._foreign_words)
+
+
+def any_of(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(characters)}]" if characters else "(?!)")

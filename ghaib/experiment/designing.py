@@ -8,7 +8,7 @@ from ghaib.errors import GhaibError, unknown
 from ghaib.experiment.design.conditions import make_conditions, make_prompts
 from ghaib.experiment.design.design import Design, Method
 from ghaib.experiment.design.models import check_models, resolve
-from ghaib.experiment.design.posts import Candidates
+from ghaib.experiment.sampling.candidates import Candidates
 from ghaib.experiment.sampling.file_posts import read_file
 from ghaib.experiment.sampling.renderings import read_renderings
 from ghaib.experiment.sampling.sample import make_sample

@@ -113,7 +113,7 @@ def _legs(
 ) -> tuple[Leg, ...]:
     """How a post of this kind is rewritten, by the first of the condition's rewrites that fits."""
     writer = model if model.translates and not condition.fixed else design.translator
-    variety = ENGLISH if control else variety
+    variety = ENGLISH if control or design.language.code == "en" else variety
     fitting = [r for r in condition.rewrites if not r.varieties or variety in r.varieties]
     if not (writer and fitting) or (condition.round_trip and not control):
         return ()

@@ -6,16 +6,17 @@ from hypothesis import strategies as st
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings
-from ghaib.experiment.design.posts import SampledPost, by_dataset
+from ghaib.experiment.design.posts import SampledPost
 from ghaib.experiment.designing import make_design
 from ghaib.experiment.sampling import draw as drawing
+from ghaib.experiment.sampling.candidates import by_dataset
 from tests.experiment.runs import invented_text, write_rows
 
 SIZES = st.lists(st.integers(1, 80), min_size=1, max_size=5)
 
 
 def draw(posts, size, seed, balanced=False, repeat_one_in=0):
-    (candidates,) = by_dataset(posts)
+    (candidates,) = by_dataset(posts, balanced)
     sample = drawing.draw(candidates, size, seed, balanced=balanced)
     return drawing.with_repeats(sample, seed, repeat_one_in)
 

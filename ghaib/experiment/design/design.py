@@ -1,7 +1,9 @@
 """Everything that decides a run's calls: the sample, the prompts, the conditions and the models."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 from ghaib.experiment.design.conditions import TRANSLATED
@@ -74,7 +76,13 @@ class Design(Method):
 
     @cached_property
     def sample_digest(self) -> str:
-        return digest([(post.dataset, post.text) for post in self.posts], 8)
+        """The `digest` of each post's dataset and text, without holding them all as JSON."""
+        total = sha256()
+        for place, post in enumerate(self.posts):
+            pair = f"[{json.dumps(post.dataset)},{json.dumps(post.text)}]"
+            total.update(f"{',' if place else '['}{pair}".encode())
+        total.update(b"]")
+        return total.hexdigest()[:8]
 
     @property
     def signature(self) -> str:

@@ -70,20 +70,23 @@ def state_of(design: Design, replies: Replies) -> RunState:
         for row in (row for own in rows.values() for row in own):
             row[:] = [follow(trial) if step.before else (trial, step) for trial, step in row]
     state = RunState(design, replies, reader, rows, {m.name: ModelCalls() for m in design.callers})
-    for trial, step in state.cells():
-        _count(state, trial, step)
+    _count_calls(state)
     return state
 
 
-def _count(state: RunState, trial: Trial, step: Step) -> None:
-    for call in (*step.before, step.call):
-        own, reply = state.calls[call.question.model.name], state.replies.get(call.key)
-        if reply is None or reply.error:
-            own.left[call.key] = call
+def _count_calls(state: RunState) -> None:
+    calls, replies = state.calls, state.replies
+    for trial, (_, last, _, before) in state.cells():
+        for key, question, _ in before:
+            calls[question.model.name].made[key] = replies[key]
+        key, question, text = last
+        own, reply = calls[question.model.name], replies.get(key)
         if reply is not None:
-            (own.failed if reply.error else own.made)[call.key] = reply
-    if step.call.question.rewrites and step.open:
-        later = [leg.question for leg in trial.legs[len(step.before) + 1 :]]
-        for question in (*later, trial.classify):
-            key = f"{step.call.key} then {'a rewriting' if question.rewrites else 'a label'}"
-            state.calls[question.model.name].left[key] = Call(key, question, trial.post.text)
+            (own.failed if reply.error else own.made)[key] = reply
+        if reply is None or reply.error:
+            own.left[key] = last
+            if question.rewrites:
+                later = [leg.question for leg in trial.legs[len(before) + 1 :]]
+                for question in (*later, trial.classify):
+                    key += "+"
+                    calls[question.model.name].left[key] = Call(key, question, text)

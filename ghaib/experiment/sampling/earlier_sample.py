@@ -6,7 +6,8 @@ and out, and move every later repeat. Each of those would be paid for.
 
 from collections.abc import Callable
 
-from ghaib.experiment.design.posts import Candidates, SampledPost
+from ghaib.experiment.design.posts import SampledPost
+from ghaib.experiment.sampling.candidates import Candidates
 from ghaib.experiment.sampling.raw_posts import as_sent
 from ghaib.text import Profile, replace_placeholders
 
@@ -28,8 +29,9 @@ def continued(
     texts = [post.text for post in earlier]
     masked = as_sent(texts, language, "default")
     before, after = (language.match_keys(some, cleaned=True) for some in (texts, masked))
-    by_text = {text: row for row, text in enumerate(pool.texts)}
-    by_key = {key: row for row, key in enumerate(language.match_keys(pool.texts, cleaned=True))}
+    present = [text.decode() for text in pool.texts]
+    by_text = {text: row for row, text in enumerate(present)}
+    by_key = {key: row for row, key in enumerate(language.match_keys(present, cleaned=True))}
     by_key.pop("", None)
     keys = language.match_keys(replace_placeholders(masked, pool.placeholders))
     rows = [by_text.get(text, by_key.get(key)) for text, key in zip(texts, keys, strict=True)]

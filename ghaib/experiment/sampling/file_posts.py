@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from ghaib.errors import unknown
-from ghaib.experiment.design.posts import Candidates, SampledPost, by_dataset, chosen_datasets
+from ghaib.experiment.design.posts import SampledPost
+from ghaib.experiment.sampling.candidates import Candidates, by_dataset, chosen_datasets
 from ghaib.experiment.sampling.raw_posts import as_sent, deduplicated
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.labels import BASES, ENGLISH_CONTROL, LABELS, VERDICTS, flag, fold, is_harmful, our_word
@@ -42,9 +43,10 @@ def read_file(
     ]
     _check_language(posts, language, path)
     if protocol == "default":
-        return by_dataset(deduplicated(posts, language, notes))
+        return by_dataset(deduplicated(posts, language, notes), settings.balanced)
     texts = as_sent([post.text for post in posts], language, protocol)
-    return by_dataset(post._replace(text=text) for post, text in zip(posts, texts, strict=True))
+    sent = (post._replace(text=text) for post, text in zip(posts, texts, strict=True))
+    return by_dataset(sent, settings.balanced)
 
 
 def _check_language(posts: list[SampledPost], language: Profile, path: Path) -> None:

@@ -7,13 +7,14 @@ import pyarrow.compute as pc
 
 from ghaib.corpora import Release
 from ghaib.errors import GhaibError
-from ghaib.experiment.design.posts import Candidates, SampledPost, by_dataset, chosen_datasets
+from ghaib.experiment.design.posts import SampledPost
+from ghaib.experiment.sampling.candidates import Candidates, by_dataset, chosen_datasets
 from ghaib.experiment.sampling.raw_posts import deduplicated
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.study import Protocol
 from ghaib.text import Profile
 
-_LABELS = ("label", "harmful", "label_basis", "paper_label")
+_COLUMNS = ["id", "text", "label", "harmful", "label_basis", "paper_label", "control", "variety"]
 
 
 def read_release(
@@ -32,17 +33,18 @@ def read_release(
         tables = _in_splits(release, names, settings, notes)
     elif protocol == "default" and not raw:
         tables = _unshared(tables, _with_relatives(release), language, notes)
-    datasets = (
-        _candidates(name, table, name in settings.controls, protocol)._replace(
-            placeholders=release.manifest.sources[name].entry.placeholders
-        )
-        for name, table in tables
-        if table.num_rows
-    )
+
+    def datasets() -> Iterator[Candidates]:
+        for name, table in tables:
+            if table.num_rows:
+                yield _candidates(release, name, table, settings, protocol)
+            del table
+            pa.default_memory_pool().release_unused()
+
     if protocol == "default" and raw:
-        posts = [post for own in datasets for post in own.take(range(len(own.texts)))]
-        return iter(by_dataset(deduplicated(posts, language, notes)))
-    return datasets
+        posts = [post for own in datasets() for post in own.take(range(len(own.texts)))]
+        return iter(by_dataset(deduplicated(posts, language, notes), settings.balanced))
+    return datasets()
 
 
 def _is_control(release: Release, name: str, settings: ExperimentSettings) -> bool:
@@ -103,7 +105,8 @@ def _with_relatives(release: Release) -> pa.ChunkedArray | None:
     """The ids of the posts that share a group with another, if the release records its groups."""
     if release.manifest.groups is None:
         return None
-    groups = release.groups()
+    groups = release.groups().select(["id", "group"])
+    pa.default_memory_pool().release_unused()
     counts = pc.value_counts(groups["group"])
     shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
     return groups["id"].filter(pc.is_in(groups["group"], shared))
@@ -118,6 +121,7 @@ def _unshared(
     """A release has no copies within a source. Leave out those of an earlier source's posts."""
     seen: set[str] = set()
     copies = 0
+    pa.default_memory_pool().release_unused()
     for name, table in tables:
         posts = table.select(["id", "text"])
         if suspects is not None:
@@ -133,23 +137,34 @@ def _unshared(
         notes.append(f"Copies of another source's post, left out: {copies:,}.")
 
 
-def _candidates(name: str, table: pa.Table, control: bool, protocol: Protocol) -> Candidates:
-    strata = pc.binary_join_element_wise(
+def _candidates(
+    release: Release, name: str, table: pa.Table, settings: ExperimentSettings, protocol: Protocol
+) -> Candidates:
+    paper, control = protocol == "paper", name in settings.controls
+    if release.manifest.protocol == "paper":  # only such a release has copies of a text
+        table = table.sort_by("id")
+    labels = pc.binary_join_element_wise(
         table["source_label"], table["source_sublabel"], "/", null_handling="replace"
-    ).to_pylist()
-    texts, ids = table["text"].to_pylist(), table["id"].to_pylist()
-    paper = protocol == "paper"
-    golds = pc.coalesce(table["paper_label"], table["label"]) if paper else table["label"]
+    )
+    classes = [table["paper_label"]] * paper + [table["label"]]
+    strata = pc.coalesce(*classes, labels) if settings.balanced else labels
+    table = table.select(_COLUMNS).append_column("source_label", labels)
 
     def take(rows: Sequence[int]) -> list[SampledPost]:
-        taken = table.select([*_LABELS, "control", "variety"]).take(pa.array(rows, pa.int64()))
-        cells = zip(rows, *(column.to_pylist() for column in taken.columns), strict=True)
+        taken = table.take(pa.array(rows, pa.int64()))
         posts = []
-        for row, gold, harmful, basis, published, is_control, variety in cells:
+        for row in zip(*(column.to_pylist() for column in taken.columns), strict=True):
+            id_, text, gold, harmful, basis, published, is_control, variety, label = row
             if paper and published:
                 gold, harmful, basis = published, published != "normal", "direct"
-            labels = gold, harmful, basis, is_control or control, strata[row]
-            posts.append(SampledPost(name, ids[row], texts[row], *labels, variety))
+            known = gold, harmful, basis, is_control or control, label, variety
+            posts.append(SampledPost(name, id_, text, *known))
         return posts
 
-    return Candidates(name, texts, strata, golds.to_pylist(), ids, take)
+    return Candidates(
+        name,
+        table["text"].cast(pa.binary()).to_pylist(),
+        {s.as_py(): pc.indices_nonzero(pc.equal(strata, s)).to_numpy() for s in pc.unique(strata)},
+        take,
+        release.manifest.sources[name].entry.placeholders,
+    )

@@ -6,7 +6,8 @@ from functools import partial
 
 from ghaib.experiment.design.conditions import instrument
 from ghaib.experiment.design.design import Method
-from ghaib.experiment.design.posts import Candidates, SampledPost
+from ghaib.experiment.design.posts import SampledPost
+from ghaib.experiment.sampling.candidates import Candidates
 from ghaib.experiment.sampling.draw import draw, with_repeats
 from ghaib.experiment.sampling.earlier_sample import continued
 from ghaib.experiment.settings import ExperimentSettings
@@ -39,6 +40,7 @@ def make_sample(
             drawn = kept
         posts += with_repeats(drawn, method.seed, method.repeat_one_in)
         total += max(count, len(drawn))
+        del candidates, first  # before the next source is read
     if inherited:
         notes.insert(0, "The run keeps the sample that it drew under earlier cleaning rules.")
     notes.insert(0, f"Sample: {len(posts):,} of {total:,} posts.")

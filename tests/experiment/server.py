@@ -3,7 +3,8 @@
     with Server(faults=0.05) as server:    # server.url; truth(row) gives a row's right labels
     python -m tests.experiment.server      # prints its URL; GET /counts; POST /truth with rows
 
-It answers for any model name. tests/experiment/script.py says what.
+It answers for any model name. tests/experiment/script.py says what. At /v1/moderations it flags
+a text for each category whose name the text holds.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from dataclasses import dataclass, field
 
 from tests.experiment.script import MODELS, reply, truth
 
-__all__ = ["MODELS", "Request", "Response", "Server", "completion", "error", "truth"]
+__all__ = ["MODELS", "Request", "Response", "Server", "completion", "error", "moderation", "truth"]
 
 HANG, DROP = "hang", "drop"
 
@@ -37,11 +38,12 @@ class Request:
 
     @property
     def system(self):
-        return self.body["messages"][0]["content"]
+        first = self.body.get("messages", [{}])[0]
+        return first["content"] if first.get("role") == "system" else ""
 
     @property
     def user(self):
-        return self.body["messages"][-1]["content"]
+        return self.body.get("input") or self.body["messages"][-1]["content"]
 
     @property
     def is_check(self):
@@ -70,6 +72,18 @@ def completion(model, text, finish="stop", **message):
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
     identity = {"id": "fake", "object": "chat.completion", "created": 0, "model": model}
     return Response({**identity, "choices": [choice], "usage": usage})
+
+
+def moderation(model, text):
+    """A result in Mistral's shape for a model of that name, and otherwise in OpenAI's."""
+    mistral = "mistral" in model
+    names = ("hate_and_discrimination", "law") if mistral else ("hate", "harassment", "self-harm")
+    flags = {name: name in text for name in names}
+    scores = {name: 0.9 if flag else 0.2 for name, flag in flags.items()}
+    result = {"categories": flags, "category_scores": scores}
+    if not mistral:
+        result |= {"flagged": any(flags.values()), "categories": flags | {"illicit": None}}
+    return Response({"id": "fake", "model": model, "results": [result]})
 
 
 def error(status, message="An invented failure.", headers=None, **fields):
@@ -149,7 +163,7 @@ class Server:
             return Response({**self.counts, "seconds": seconds})
         if request.path.endswith("/truth"):
             return Response([truth(row) for row in request.body])
-        if request.path != "/v1/chat/completions":
+        if not request.path.endswith(("/v1/chat/completions", "/v1/moderations")):
             return error(404, "No such path.")
         self.counts["requests"] += 1
         self.first = self.first or request.time
@@ -169,6 +183,8 @@ class Server:
         self.counts["answered"] += 1
         self.answered[request.model, request.system, request.user] += 1
         self.last = time.monotonic()
+        if request.path.endswith("/moderations"):
+            return moderation(request.model, request.user)
         return completion(request.model, *reply(request.model, request.system, request.user))
 
     def _admit(self, now):

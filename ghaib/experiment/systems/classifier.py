@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx2
+from huggingface_hub import hf_hub_download
 
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.model import Model
@@ -115,8 +116,6 @@ class HubClassifier:
 
 def _commit(model: Model, served: Sequence[str]) -> str:
     """The commit that gave the stored replies, or else the one that is asked for or current."""
-    from huggingface_hub import hf_hub_download
-
     if served:
         return served[0].rpartition("@")[2]
     return Path(hf_hub_download(model.id, "config.json", revision=model.revision)).parent.name

@@ -1,0 +1,109 @@
+from pathlib import Path
+
+import pytest
+
+from ghaib.errors import GhaibError
+from ghaib.experiment import ExperimentSettings, plan_experiment
+from tests.experiment.runs import read_rows, write_posts
+
+MINE = "python:mine:classify"
+POSTS = ["yeh buri baat hai", "yeh achi baat hai"]
+
+
+def write(result, path="mine.py", before=""):
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text(f"{before}\ndef classify(texts):\n    return {result}\n")
+
+
+def test_its_labels_are_the_outcomes(judge):
+    write('["Harmful" if "buri" in text else "normal" for text in texts]')
+    assert judge(MINE, POSTS) == ["harmful", "normal"]
+
+
+def test_labels_of_its_own_are_mapped(judge):
+    write('numpy.array(["buri" in text for text in texts])', before="import numpy")
+    assert judge(MINE, POSTS, labels={"true": "hate", "false": "normal"}) == ["hate", "normal"]
+
+
+def test_a_rerun_does_not_call_it(judge):
+    write('[open("calls", "a").close() or "normal" for _ in texts]')
+    judge(MINE, POSTS)
+    Path("calls").unlink()
+    assert judge(MINE, POSTS) == ["normal", "normal"]
+    assert not Path("calls").exists()
+
+
+def test_a_changed_function_is_asked_again(judge):
+    write('["hate  "] * len(texts)')
+    judge(MINE, POSTS)
+    write('["normal"] * len(texts)')  # of the same size, which fools Python's bytecode cache
+    assert judge(MINE, POSTS) == ["normal", "normal"]
+
+
+def test_a_change_in_a_module_that_it_imports_counts_too(judge):
+    write("[LABEL] * len(texts)", "tools/mine.py", "from .words import LABEL")
+    Path("tools/words.py").write_text('LABEL = "hate"')
+    judge("python:tools.mine:classify", POSTS)
+    Path("tools/words.py").write_text('LABEL = "offensive"')
+    assert judge("python:tools.mine:classify", POSTS) == ["offensive", "offensive"]
+
+
+@pytest.mark.parametrize(
+    ("result", "problem"),
+    [
+        ("1 / 0", "classify raised ZeroDivisionError: division by zero (mine.py, line 3)"),
+        ("int(texts[0])", "raised ValueError"),
+        ("exit(3)", "raised SystemExit"),
+        ("(", "Importing mine raised SyntaxError"),
+        ('["hate"]', "returned 1 labels for 2 texts"),
+        ('"ok"', "returned str for 2 texts"),
+        ("None", "returned NoneType"),
+    ],
+)
+def test_its_errors_are_short_and_quote_no_post(judge, result, problem):
+    write(result)
+    said = judge(MINE, POSTS)
+    assert problem in said and "\n" not in said and "baat" not in said
+
+
+def test_a_mistyped_function(judge):
+    write("[]")
+    assert "Did you mean 'classify'" in judge("python:mine:clasify", POSTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("python:mine", "python:MODULE:FUNCTION"),
+        ("python:mine.py:classify", "not a module's name"),
+        ("python:absent:classify", "no module 'absent'"),
+    ],
+)
+def test_a_bad_name(judge, name, message):
+    with pytest.raises(GhaibError, match=message):
+        judge(name, POSTS)
+
+
+def test_a_plan_runs_no_code(tmp_path):
+    write("[]", tmp_path / "mine.py", "raise SystemExit")
+    settings = ExperimentSettings(models=[MINE], repeat_one_in=0, folder=tmp_path)
+    assert plan_experiment(write_posts(tmp_path / "posts.csv", 3), settings).calls == 3
+
+
+def test_it_is_found_beside_the_study(ghaib, tmp_path):
+    write('[print("noise") or "normal" for _ in texts]', tmp_path / "mine.py")
+    (tmp_path / "study.toml").write_text("")
+    corpus = write_posts(tmp_path / "posts.csv", 3)
+    options = "--study", tmp_path / "study.toml", "--corpus", corpus, "--model", MINE
+    assert "noise" not in ghaib("experiment", "run", *options).stdout
+    assert {row["original"] for row in read_rows(tmp_path / "results/run/results.csv")} == {
+        "normal"
+    }
+
+
+def test_it_classifies_a_translators_english(experiment, tmp_path):
+    write('["hate" if "sentence" in t else "normal" for t in texts]', tmp_path / "mine.py")
+    experiment.run(models=[MINE], translator="fake-elm", folder=tmp_path, sample=5)
+    assert [(row["original"], row["translated"]) for row in experiment.rows] == [
+        ("normal", "hate")
+    ] * 5

@@ -53,17 +53,32 @@ def resolve(chosen: ModelSettings, shared: ExperimentSettings) -> Model:
     kind, name = _kind(chosen)
     own = chosen.model_dump(exclude_defaults=True)
     common = shared.model_dump(include=set(Connection.model_fields), exclude_defaults=True)
-    if kind == "baseline":  # its outputs are our own labels
+    general = kind == "chat" and _follows_prompts(chosen, shared)
+    # A map for all models is meant for those that do not answer in our labels.
+    several = len(shared.models) > 1 or shared.translator
+    if kind == "baseline" or (general and several and "prompt" not in common | own):
         common.pop("labels", None)
-    elif chosen.leave_out:
+    if kind in ("chat", "python"):  # they give no scores
+        common.pop("threshold", None)
+    if chosen.leave_out and kind != "baseline":
         raise GhaibError(f"{chosen.name}: leave_out is only for the baseline. Remove it.")
     if kind in ("chat", "moderation"):
         fields = _served(kind, name, chosen, common, own)
     else:
         stated = {key: value for key, value in (common | own).items() if key in _OF_LOCAL_SYSTEMS}
         fields = {**_family(kind, name), **stated, "id": name, "price": (0, 0)}
-    translates = kind == "chat" and fields.get("translates", not fields.get("labels"))
+    translates = kind == "chat" and fields.get(
+        "translates", general or not (fields.get("labels") or chosen.guard)
+    )
     return Model.model_validate(fields | {"kind": kind, "translates": translates})
+
+
+def _follows_prompts(chosen: ModelSettings, shared: ExperimentSettings) -> bool:
+    """Whether a chat model is known to be a general one, from the registry or as the translator."""
+    name, models = chosen.id or chosen.name, _registry()["models"]
+    listed = name in models or name.partition(":")[2] in models
+    translator = shared.translator and shared.translator.name == chosen.name
+    return bool(listed or translator) and not (chosen.guard or _family("chat", name))
 
 
 def _kind(chosen: ModelSettings) -> tuple[str, str]:

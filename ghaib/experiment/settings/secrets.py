@@ -4,13 +4,14 @@ import os
 import re
 
 _NAME = re.compile(
-    r"(?:^|_)(?:(?:api|access|secret|private|subscription|license|auth)_?key(?:_id)?"
-    r"|(?:api|access|auth|bearer|session|refresh|security|hf|hub)_?token"
+    r"(?:^|_)(?:(?<!cache_)(?:api|access|secret)?keys?(?:_id)?"
+    r"|(?:api|access|auth|bearer|session|refresh|security|private|hf|hub)_?token"
     r"|auth|authori[sz]ation|bearer|cookie|credentials?|pass(?:word|wd|phrase)|secret)$"
-    r"|^(?:x_)?(?:key|token)$"
+    r"|^token$|headers?_.*token$"
 )
 _VALUE = re.compile(
-    r"\b(?:Bearer [\w.~+/-]{8}|(?:sk-|gsk_|hf_|xai-|tgp_)[\w-]{16}|AIza[\w-]{20})|://[^/\s]+:[^/\s]+@"
+    r"\b(?:Bearer [\w.~+/-]{8}|(?:sk-|gsk_|hf_|xai-|tgp_)[\w-]{16}|AIza[\w-]{20})"
+    r"|://[^/\s]+:[^/\s]+@|(?i:api.?key|authorization|password)['\"]? ?[:=] ?['\"]?\w"
 )
 _VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _SHORTEST_KEY = 16
@@ -21,17 +22,23 @@ def secret_parameter(parameters: object, within: str = "") -> str | None:
     if isinstance(parameters, list | tuple):
         return next(filter(None, (secret_parameter(one, within) for one in parameters)), None)
     if not isinstance(parameters, dict):
-        return f"the parameter {within!r}" if _is_key(parameters) else None
+        # Headers also come as pairs of a name and a value.
+        header = "header" in within.casefold() and _is_secret_name(str(parameters))
+        return f"the parameter {within!r}" if header or _is_key(parameters) else None
     for name, value in parameters.items():
         if _is_key(name):
             return "a parameter's name"
         place = f"{within}.{name}".lstrip(".")
-        words = re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", str(name)).casefold()
-        if _NAME.search(words) and value not in (None, "", True, False):
+        named = _is_secret_name(str(name)) or _is_secret_name(place)
+        if named and value not in (None, "", True, False):
             return f"the parameter {place!r}"
         if found := secret_parameter(value, place):
             return found
     return None
+
+
+def _is_secret_name(name: str) -> bool:
+    return bool(_NAME.search(re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", name).casefold()))
 
 
 def _is_key(value: object) -> bool:

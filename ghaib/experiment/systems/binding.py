@@ -1,6 +1,8 @@
 """Finding the files behind a local system, without running, loading or training anything."""
 
+import hashlib
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from ghaib.errors import GhaibError
@@ -17,6 +19,9 @@ def bind(model: Model, release: Path | None = None) -> Model:
     if model.kind == "baseline":
         return _baseline(model, release)
     if model.kind == "hf":
+        if not (find_spec("torch") and find_spec("transformers")):
+            missing = "It needs torch and transformers. Install ghaib with its extra: ghaib[hf]."
+            model = model.model_copy(update={"obstacle": missing})
         return _classifier(model)
     if model.kind == "python":
         root, file = find_module(model.id.rpartition(":")[0], model.folder)
@@ -88,9 +93,7 @@ def _is_loaded(file: Path) -> bool:
 
 def _checksum(file: Path) -> str:
     """Weights run to gigabytes, which xxHash reads many times as fast as SHA-256."""
-    import hashlib
-
     import xxhash
 
     with file.open("rb") as opened:
-        return hashlib.file_digest(opened, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(opened, xxhash.xxh3_128).hexdigest()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +28,6 @@ class HubClassifier:
     batch_size = 256
 
     def __init__(self, model: Model, served: Sequence[str]) -> None:
-        if not (find_spec("torch") and find_spec("transformers")):
-            raise GhaibError("It needs torch and transformers. Run: pip install 'ghaib[hf]'")
         with _explained(model):
             commit = model.revision if model.path else _commit(model, served)
             self._served = f"{model.path.name if model.path else model.id}@{commit}"
@@ -39,7 +37,8 @@ class HubClassifier:
         import torch
         from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
-        name, options = str(model.path or model.id), pin | {"trust_remote_code": False}
+        name = str(model.path or model.id)
+        options: dict[str, Any] = {**pin, "trust_remote_code": False}
         with _quietly():
             config = AutoConfig.from_pretrained(name, **options)
             self._labels = [config.id2label[number] for number in range(config.num_labels)]
@@ -155,8 +154,7 @@ def _explained(model: Model) -> Iterator[None]:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    from transformers.utils import logging
-
+    logging = import_module("transformers.utils.logging")
     level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

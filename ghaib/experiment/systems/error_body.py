@@ -56,7 +56,8 @@ def without_echo(message: str, sent: Sequence[str]) -> str:
             if length and tuple(words[start : start + length]) in runs
         ]
         spans += [quote.span(2) for quote in _QUOTED.finditer(message) if quote[2] in text]
-        kept, end = [], 0
+        kept: list[str] = []
+        end = 0
         for start, stop in sorted(spans):
             if start > end or not kept:
                 kept.append(message[end:start] + "...")

@@ -25,7 +25,7 @@ _NO_TRANSLATOR = (
     "study file."
 )
 _FIXES = {
-    "truncated": "If it thinks first, allow it more, as in --parameter max_tokens=4000.",
+    "truncated": "If it thinks first, allow it more, as in --parameter {limit}=4000.",
     "blocked": "The provider's filter stops these posts. Try another host of the model.",
     "refused": "Try another prompt, or another model.",
     "unparsed": _LABEL_MAP,
@@ -67,7 +67,7 @@ class ReplyTally:
         commonest = outcomes.most_common(1)[0][0]
         shown = Counter(_example(reply) for outcome, reply in unusable if outcome == commonest)
         examples = ", ".join(example for example, _ in shown.most_common(_EXAMPLES))
-        fix = _FIXES[commonest]
+        fix = _FIXES[commonest].format(limit=self._model.token_parameter)
         if commonest == "refused" and (rewrites or all(map(str.isalpha, _words(unusable)))):
             # The paper's parser calls any reply without a label a refusal.
             fix = _NO_TRANSLATOR if rewrites else _LABEL_MAP

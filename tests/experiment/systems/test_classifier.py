@@ -53,7 +53,7 @@ def test_scores_are_those_of_a_transformers_pipeline(judge, problem_type):
 def test_cut_posts_are_judged_and_counted(judge):
     save()
     assert set(judge("hf:tiny", POSTS)) <= set(OURS)
-    assert json.loads(Path("run/run.json").read_text())["models"][0]["cut_inputs"] == 1
+    assert json.loads(Path("run/run.json").read_text())["models"][0]["truncated"] == 1
 
 
 def test_unknown_labels_ask_for_a_map(judge):

@@ -1,13 +1,15 @@
 """The errors are worded as providers word theirs. The posts are invented."""
 
 import json
+from email.utils import formatdate
+from time import time
 
 import pytest
 
 from ghaib.experiment.design.model import Model
 from ghaib.experiment.settings import Prompt
 from ghaib.experiment.systems.calls import Question
-from ghaib.experiment.systems.failures import Failure
+from ghaib.experiment.systems.failures import Failure, failure
 from ghaib.experiment.systems.responses import read_response
 
 MODEL = Model(name="m", id="m", base_url="http://127.0.0.1/v1", price=(2, 10))
@@ -24,8 +26,12 @@ LOADED_POSTS = [
 ]
 
 
+def call(post):
+    return Question(MODEL, "original", PROMPT, rewrites=False).about(post)
+
+
 def respond(status, body, post="yeh aik baat hai"):
-    return read_response(Question(MODEL, "original", PROMPT, False).about(post), status, body)
+    return read_response(call(post), status, body)
 
 
 def failed(*response):
@@ -104,3 +110,22 @@ def test_tokens_without_an_answer_are_billed():
 @pytest.mark.parametrize("body", ["", "null", "[]", "7", '{"error": "x"}', "[" * 100_000])
 def test_any_other_body_is_tried_again(body):
     assert failed(200, body).kind == "temporary"
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "seconds"),
+    [
+        ({"retry-after": "7"}, "", 7),
+        ({"retry-after": "7", "retry-after-ms": "6500"}, "", 6.5),
+        ({}, '[{"error": {"details": [{"retryDelay": "45.8s"}]}}]', 45.8),
+        ({}, "Please try again in 2m59.56s.", 179.56),
+        ({"retry-after": "soon"}, "Please try again in 120ms.", 0.12),
+    ],
+)
+def test_advice_on_waiting(headers, body, seconds):
+    assert failure(call("post"), 429, body, headers).wait == pytest.approx(seconds)
+
+
+def test_a_date_as_advice_on_waiting():
+    headers = {"retry-after": formatdate(time() + 60)}
+    assert 50 < failure(call("post"), 429, "", headers).wait <= 60

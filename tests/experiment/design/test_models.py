@@ -1,9 +1,10 @@
+import json
 from datetime import date
 
 import pytest
 
 from ghaib.errors import GhaibError
-from ghaib.experiment import ExperimentSettings, check_models
+from ghaib.experiment import ExperimentSettings, Model, check_models
 from ghaib.experiment.design.models import registry_models
 from ghaib.study import Study
 from tests.experiment.server import error
@@ -136,3 +137,61 @@ def test_bad_settings(ghaib, experiment, arguments, message):
     result = ghaib("experiment", "plan", "--corpus", experiment.corpus, *arguments, code=1)
     assert message in result.output
     assert SECRET not in result.output
+
+
+@pytest.mark.parametrize(
+    "parameter",
+    [
+        "api_key=hunter2",
+        "apiKey=hunter2",
+        "token=hunter2",
+        "user=sk-hunter2-0123456789abcdef",
+        'extra_body={"provider": [{"openai_key": "hunter2"}]}',
+        'extra_headers={"Authorization": "hunter2"}',
+        'extra_headers={"X-Gateway-Token": "hunter2"}',
+        'headers=[["x-api-key", "hunter2"]]',
+        "headers=x-api-key: hunter2",
+        "note=hunter2-of-the-environment",
+    ],
+)
+def test_a_secret_parameter_is_refused_and_not_quoted(ghaib, experiment, monkeypatch, parameter):
+    monkeypatch.setenv("LAB_KEY", "hunter2-of-the-environment")
+    said = ghaib(
+        "experiment", "run", *experiment.arguments("--parameter", parameter), code=1
+    ).output
+    assert "api_key_env" in said and "hunter2" not in said
+    assert not experiment.out.exists()
+
+
+def test_parameters_that_only_sound_secret_are_sent():
+    usual = {"max_tokens": 9, "prompt_cache_key": "a", "stop_token_ids": [2], "eos_token": "</s>"}
+    assert model("gpt-6-luna", parameters=usual).parameters.items() >= usual.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "translates", "two_way"),
+    [
+        ("ollama:qwen2.5:7b", "chat", True, False),
+        ("ollama:llama-guard3:1b", "chat", False, True),
+        ("moderation:omni-moderation-latest", "moderation", False, True),
+        ("moderation:mistral:mistral-moderation-latest", "moderation", False, True),
+        ("hf:unitary/toxic-bert", "hf", False, True),
+        ("python:mine:classify", "python", False, False),
+        ("baseline:results/release", "baseline", False, False),
+    ],
+)
+def test_kinds(name, kind, translates, two_way):
+    found = model(name)
+    assert (found.kind, found.translates, found.two_way) == (kind, translates, two_way)
+
+
+def test_a_shared_label_map_leaves_a_general_model_alone():
+    names = ["gpt-6-luna", "vllm:own-guard"]
+    general, guard = check_models(ExperimentSettings(models=names, labels={"bad": "harmful"}))
+    assert (general.labels, general.translates) == ({}, True)
+    assert (guard.labels, guard.translates) == ({"bad": "harmful"}, False)
+
+
+def test_a_stored_model_comes_back_whole():
+    for one in registry_models():
+        assert Model.from_record(json.loads(json.dumps(one.record()))) == one

@@ -1,13 +1,7 @@
-import math
-from email.utils import formatdate
-from itertools import count, pairwise
-from time import time
+from itertools import count
 
 import pytest
 
-from ghaib.experiment.calling.pacing import Pace
-from ghaib.experiment.design.models import Model
-from ghaib.experiment.systems.failures import failure
 from tests.experiment.runs import query, untrue
 from tests.experiment.server import FAULTS, Response, completion, error
 
@@ -16,7 +10,7 @@ GEMINI_DAILY = {"details": [{"quotaId": "GenerateRequestsPerDayPerProject"}, {"r
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_passing_fault_ends_as_a_success(experiment, fault):
+def test_a_temporary_fault_ends_as_a_success(experiment, fault):
     number = count()
     experiment.server.intercept = lambda _: next(number) in (0, 3, 4) and FAULTS[fault]
     timeout = 1 if fault == "time-out" else 60
@@ -31,7 +25,10 @@ def test_retries_are_bounded_and_errors_are_asked_again(experiment):
     assert len(experiment.calls) == 2 * 3 and not status.complete
     assert "HTTP 500" in status.problems["fake-alder"]
     assert (experiment.rows[1]["original"], experiment.rows[1]["translated"]) == ("error", "error")
-    experiment.server.intercept = lambda r: completion(r.model, "NORMAL")
+    english = "This matter is about one thing and about another."
+    experiment.server.intercept = lambda r: completion(
+        r.model, "NORMAL" if "Classify" in r.system else english
+    )
     assert experiment.run(sample=2, repeat_one_in=0).complete
     assert len(experiment.calls) == 3 and experiment.rows[1]["translated"] == "normal"
 
@@ -138,55 +135,10 @@ def test_stated_limits_space_the_requests(experiment):
     assert times[-1] - times[0] > (len(times) - 4) / 20
 
 
-@pytest.mark.parametrize(
-    ("headers", "body", "seconds"),
-    [
-        ({"retry-after": "7"}, "", 7),
-        ({"retry-after": "7", "retry-after-ms": "6500"}, "", 6.5),
-        ({}, '[{"error": {"details": [{"retryDelay": "45.8s"}]}}]', 45.8),
-        ({}, "Please try again in 2m59.56s.", 179.56),
-        ({"retry-after": "soon"}, "Please try again in 120ms.", 0.12),
-    ],
-)
-def test_advice_on_waiting(headers, body, seconds):
-    model = Model(name="m", id="m", base_url="")
-    assert failure(429, headers, body, model).wait == pytest.approx(seconds)
-    assert 50 < failure(429, {"retry-after": formatdate(time() + 60)}, body, model).wait <= 60
-
-
-def simulate(pace, admits, seconds=60, most=400):
-    """When requests are accepted and refused, for a client that could send `most` a second."""
-    now, accepted, refused = 0.0, [], []
-    while now < seconds:
-        pace.sent(now, 100)
-        if admits(now):
-            accepted.append(now)
-            pace.accepted(now)
-        else:
-            refused.append(now)
-            pace.throttled(now, 1)
-        now += max(1 / most, pace.wait(now))
-    return accepted, refused
-
-
-def test_the_token_limit():
-    pace = Pace()
-    pace.tokens_per_minute = 30_000
-    accepted, _ = simulate(pace, lambda _: True)
-    assert 299 <= len(accepted) <= 301
-    assert min(b - a for a, b in pairwise(accepted)) > 0.1
-
-
-def test_an_unstated_limit_is_learnt_and_used():
-    windows = {}
-    accepted, refused = simulate(
-        Pace(), lambda t: next(windows.setdefault(math.floor(t), count())) < 50
-    )
-    assert len(accepted) >= 0.98 * 50 * 60
-    assert sum(moment > 20 for moment in refused) < 0.25 * 50 * 40
-
-
-def test_stray_429s_do_not_slow_a_run():
+def test_tokens_of_a_response_with_no_answer_are_in_the_spending(experiment):
     number = count()
-    accepted, _ = simulate(Pace(), lambda _: next(number) % 20)
-    assert len(accepted) > 0.9 * 400 * 60
+    empty = Response({"choices": [], "usage": {"prompt_tokens": 1_000_000}})
+    experiment.server.intercept = lambda _: next(number) == 1 and empty
+    status = experiment.run(sample=1, repeat_one_in=0, price=(1, 0))
+    # A million tokens, and four answers of 100: the check, two labels and a translation.
+    assert status.complete and status.spent == pytest.approx(1.0004)

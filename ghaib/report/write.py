@@ -13,7 +13,7 @@ from ghaib.files import StrPath, write_file
 from ghaib.outputs import staged_folder
 from ghaib.printing import Table, render, write_csv
 from ghaib.progress import Progress, silent
-from ghaib.report.blocks import Chart, Exhibit, Section
+from ghaib.report.blocks import Block, Chart, Exhibit, Section
 from ghaib.report.figures.style import files
 from ghaib.report.inputs import Inputs, gather
 from ghaib.report.published import published
@@ -82,10 +82,15 @@ def build_sections(inputs: Inputs, settings: ReportSettings) -> list[Section]:
         resources(inputs, reviews, settings.examples),
         significance(inputs.statistics, tables),
     ]
-    return [
-        replace(s, blocks=[b for b in s.blocks if not isinstance(b, Exhibit) or b.table.rows])
-        for s in sections
-    ]
+    # The paper's figures are no yardstick for another language.
+    with_paper = inputs.language in (None, "ur")
+
+    def shown(block: Block) -> bool:
+        if not isinstance(block, Exhibit):
+            return True
+        return bool(block.table.rows) and (with_paper or not block.published)
+
+    return [replace(section, blocks=list(filter(shown, section.blocks))) for section in sections]
 
 
 def _earlier(folder: Path) -> Inputs:

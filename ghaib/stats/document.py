@@ -67,6 +67,11 @@ class Statistics(BaseModel):
         return self.signature + (f" of run {self.run_signature}" if self.run_signature else "")
 
     @property
+    def compared_models(self) -> list[ModelStatistics]:
+        """The models that were asked in translation too."""
+        return [model for model in self.models if not model.as_written_only]
+
+    @property
     def counted_models(self) -> list[ModelStatistics]:
         """The models of the medians and the headline: with rates, and most of their rows."""
         return [model for model in self.models if model.counted]

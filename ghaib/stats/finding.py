@@ -97,7 +97,7 @@ def _net_gap(model: ModelStatistics) -> str:
 
 
 def _why_no_rates(statistics: Statistics) -> str:
-    if all(model.as_written_only for model in statistics.models):
+    if not statistics.compared_models:
         return "The posts were asked only as written, so there are gold scores but no rates."
     if any(model.n for model in statistics.models):
         return "No model kept most of its rows, so there is no headline rate."

@@ -63,9 +63,10 @@ def with_percentiles(n: int, value: float, resampled: NDArray[np.float64]) -> Es
 
 def macro_f1(confusions: Counts) -> NDArray[np.float64]:
     """The mean F1 of the classes that occur in gold or in the answers, for each matrix."""
-    sizes = np.einsum("rij->ir", confusions) + np.einsum("rij->jr", confusions)
-    scores = 2 * np.einsum("rii->ir", confusions) / np.maximum(sizes, 1)
-    return np.asarray(sum(scores) / sum(sizes > 0))
+    cells = np.ascontiguousarray(confusions.T)  # NumPy is quick only along a long last axis
+    sizes = cells.sum(axis=0) + cells.sum(axis=1)
+    scores = 2 * cells.diagonal().T / np.maximum(sizes, 1)
+    return np.asarray(scores.sum(axis=0) / np.count_nonzero(sizes, axis=0))
 
 
 class GoldScorer:

@@ -93,8 +93,9 @@ def is_missed(original: Codes, translated: Codes) -> Flags:
 def exclusions(counts: Counts, control: int) -> Exclusions:
     """Count each excluded row once, under the first of its two outcomes that is not a label."""
     compared = _compared(counts)
-    reasons = compared[_CLEAN:].sum(axis=1) + counts[:_CLEAN, _CLEAN:].sum(axis=0)
-    reasons[ALREADY_ENGLISH - _CLEAN :] = counts[:, ALREADY_ENGLISH:].sum(axis=0)
+    english = counts[:, ALREADY_ENGLISH]
+    reasons = (counts.sum(axis=1) - english)[_CLEAN:] + counts[:_CLEAN, _CLEAN:].sum(axis=0)
+    reasons[ALREADY_ENGLISH - _CLEAN] = english.sum()
     return Exclusions(
         rows=int(counts.sum()) + control,
         control=control,

@@ -109,7 +109,9 @@ def _pairs(results: ResultsTable, scorer: GoldScorer) -> list[SystemPair]:
         shared = answered[a] & answered[b]
         posts, harmful, normal = shared & either, shared & positive, shared & either & ~positive
         truth, first, second = positive[posts], flagged[a][posts], flagged[b][posts]
-        difference, test = _macro_f1(tally(truth, first, second, shape=(2, 2, 2)), scorer.bootstrap)
+        difference, test = macro_f1_test(
+            tally(truth, first, second, shape=(2, 2, 2)), scorer.bootstrap
+        )
         pairs.append(
             SystemPair(
                 a=results.model.names[a],
@@ -127,7 +129,7 @@ def _pairs(results: ResultsTable, scorer: GoldScorer) -> list[SystemPair]:
     return pairs
 
 
-def _macro_f1(counts: Counts, bootstrap: Bootstrap) -> tuple[Estimate, SignificanceTest]:
+def macro_f1_test(counts: Counts, bootstrap: Bootstrap) -> tuple[Estimate, SignificanceTest]:
     """A paired bootstrap and a permutation test. `counts` is by gold, and each system's answer."""
     name, n = "paired permutation test", int(counts.sum())
     if not n:

@@ -11,6 +11,7 @@ from PIL import Image
 from ghaib.printing import Table
 from ghaib.reading import read_table
 from ghaib.report import ReportSettings, write_report
+from ghaib.report.published import published
 from ghaib.report.write import _latex
 from ghaib.stats import Statistics
 from tests.report.invented import ODD_MODEL, ODD_POST, results_folder
@@ -120,6 +121,7 @@ def test_missing_stages_are_named_with_their_commands(ghaib, tmp_path, monkeypat
     "rows",
     [
         ["m d 1 - normal normal"],
+        ["a d 1 hate harmful normal", "b d 1 hate hate hate", "c d 1 hate harmful -"],
         ["m d 1 - error error", "n d 1 - error error"],
         ["a d 1 - hate hate", "b e 2 - normal hate", "c d 1 - refused hate"],
     ],
@@ -130,6 +132,16 @@ def test_a_bare_table_with_little_in_it(ghaib, tmp_path, rows):
     text = html.fromstring((tmp_path / "out" / "report.html").read_bytes()).text_content()
     assert "not defined" in text
     assert not {"nan", "None", "nan%", "%"} & set(text.split())
+
+
+def test_a_report_in_another_language_names_urdu_only_in_the_credit(ghaib, tmp_path):
+    rows = table("a d 1 hate normal hate", "b d 1 hate normal normal")
+    results = write_results(tmp_path / "mine.csv", rows | {"text": ["आज मौसम अच्छा है"] * 2})
+    ghaib("report", "--run", results, "--language", "Hindi", "--out", tmp_path / "out")
+    page = html.fromstring((tmp_path / "out" / "report.html").read_bytes())
+    text = page.find("body").text_content()
+    assert "Missed-in-Hindi" in text
+    assert "Urdu" not in text.replace(published()["source"], "")
 
 
 def test_a_folder_of_someone_else_is_left_alone(ghaib, results, tmp_path):

@@ -4,13 +4,13 @@ import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.report import ReportSettings
-from ghaib.report.blocks import ExamplePosts, Exhibit, Findings
+from ghaib.report.blocks import ExamplePosts, Exhibit, Findings, Notice
 from ghaib.report.inputs import gather
 from ghaib.report.published import published
 from ghaib.report.write import build_sections
 from ghaib.stats import StatsSettings, analyse
 from tests.report.invented import results_folder
-from tests.stats.invented import invented_results, table, write_run
+from tests.stats.invented import invented_results, table, write_results, write_run
 
 
 def blocks(folder, kind, **settings):
@@ -46,6 +46,29 @@ def test_sentences_about_models(tmp_path, missed, lower, higher):
     assert "None is detected for a against c." in text
     assert f"lower in {lower} of 2 pairs, and higher in {higher}." in text
     assert "100 (100.0%) came out Normal" in text
+
+
+def test_a_rate_that_is_only_noise_says_so_in_the_headline(tmp_path):
+    moves = {
+        "normal hate normal": 8,
+        "hate normal hate": 7,
+        "normal normal hate": 8,
+        "hate hate hate": 77,
+    }
+    rows = [row for row, n in moves.items() for _ in range(n)]
+    write_results(
+        tmp_path / "run" / "results.csv", table(*rows, columns="original translated repeat")
+    )
+    figure, words = build_sections(gather(tmp_path), ReportSettings())[1].headline
+    assert figure == "8.0%"
+    assert "8.0% between two askings" in words and "no more than noise" in words
+
+
+def test_other_prompts_are_pointed_out(tmp_path):
+    for name in ("old", "new"):
+        write_run(tmp_path / name / "run", invented_results(20), signature=f"prompts:{name}")
+    notices = blocks(tmp_path / "new", Notice, previous=tmp_path / "old")
+    assert "The prompts differ." in notices[0].text
 
 
 def test_sentences_about_papers_and_corpora(results):

@@ -82,3 +82,13 @@ def table(*rows, columns="model dataset id gold original translated"):
     """Columns from rows such as "a d 1 hate normal hate", in which a dash is an empty cell."""
     cells = [["" if cell == "-" else cell for cell in row.split()] for row in rows]
     return dict(zip(columns.split(), map(list, zip(*cells, strict=True)), strict=True))
+
+
+def repeated(columns, **models):
+    """Columns from each model's {row: count}, with ids that pair the models' rows in order."""
+    rows = [
+        f"{model} {post} {row}"
+        for model, counts in models.items()
+        for post, row in enumerate(row for row, n in counts.items() for _ in range(n))
+    ]
+    return table(*rows, columns=f"model id {columns}")

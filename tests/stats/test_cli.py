@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from ghaib.provenance import file_sha256
 from ghaib.reading import read_table
-from ghaib.stats import Statistics
+from ghaib.stats import Statistics, sample_size
 from tests.stats.invented import invented_results, table, write_results, write_run
 
 
@@ -25,9 +26,30 @@ def test_json_has_the_documented_names(ghaib, run, tmp_path):
 
 @pytest.mark.parametrize("style", ["table", "markdown", "latex"])
 def test_tables_carry_the_signature(ghaib, run, style):
-    printed = ghaib("stats", run, "--format", style, "--correction", "holm").stdout
+    printed = ghaib(
+        "stats", run, "--table", "all", "--format", style, "--correction", "holm"
+    ).stdout
     assert "Holm" in printed and "corpus:invented" in printed
     assert "association" not in printed
+
+
+def test_the_terminal_gets_the_finding_three_tables_and_the_names_of_the_rest(ghaib, run):
+    printed = ghaib("stats", run).stdout
+    assert printed.startswith("The median Missed-in-Urdu of 3 models is ")
+    assert sum(line.startswith("-----") for line in printed.splitlines()) == 3
+    assert "stuart_maxwell" in printed.partition("More tables")[2]
+
+
+def test_a_document_format_gets_every_table(ghaib, run):
+    assert "Stuart-Maxwell" in ghaib("stats", run, "--format", "markdown").stdout
+
+
+def test_another_language_is_named_in_place_of_urdu(ghaib, tmp_path):
+    columns = invented_results(100)
+    del columns["variety"]
+    results = write_results(tmp_path / "results.csv", columns)
+    printed = ghaib("stats", results, "--language", "hi", "--table", "all").output
+    assert "Missed-in-Hindi" in printed and "urdu" not in printed.lower()
 
 
 def test_one_table_by_name(ghaib, run):
@@ -47,6 +69,30 @@ def test_out_never_replaces_the_input(ghaib, run):
     before = (run / "results.csv").read_bytes()
     ghaib("stats", run, "--out", run / "results.csv", code=1)
     assert (run / "results.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("content", ["my notes", '{"format": 1, "signature": "an audit"}'])
+def test_out_is_checked_before_the_results_are_read(ghaib, tmp_path, content):
+    out = tmp_path / "mine.json"
+    out.write_text(content)
+    assert "already exists" in ghaib("stats", tmp_path / "no.csv", "--out", out, code=1).stderr
+    assert out.read_text() == content
+
+
+def test_out_replaces_earlier_statistics(ghaib, run, tmp_path):
+    for alpha in (0.05, 0.01):
+        ghaib("stats", run, "--alpha", alpha, "--out", tmp_path / "stats.json")
+    assert Statistics.load(tmp_path / "stats.json").alpha == 0.01
+
+
+def test_a_run_whose_table_was_edited_is_refused_but_the_table_is_not(ghaib, tmp_path):
+    columns = invented_results(20)
+    written = file_sha256(write_results(tmp_path / "results.csv", columns))
+    run = write_run(tmp_path, columns, results_sha256=written)
+    ghaib("stats", run)
+    write_results(run / "results.csv", {name: cells[:30] for name, cells in columns.items()})
+    assert "has been changed" in ghaib("stats", run, code=1).stderr
+    ghaib("stats", run / "results.csv")
 
 
 def test_a_folder_without_results_names_the_export(ghaib, tmp_path):
@@ -84,6 +130,11 @@ def test_review_from_sheet_to_summary(ghaib, tmp_path):
 
     sheet.write_text("id,verdict\n1,maybe\n")
     assert "row 1 has 'maybe'" in ghaib("stats", "review-summary", sheet, code=1).stderr
+
+
+def test_sample_size_needs_only_the_difference():
+    # (1.960 * sqrt(0.2) + 0.842 * sqrt(0.1996))^2 / 0.02^2 is 3,922, and about 100 for continuity.
+    assert 4000 < sample_size(0.02).posts < 4050
 
 
 def test_sample_size(ghaib, run):

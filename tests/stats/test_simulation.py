@@ -1,12 +1,14 @@
 """False-positive rates, coverage and power, by seeded simulation. `pytest -s` prints them."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from ghaib.stats import inference, sample_size
+from ghaib.stats import StatsSettings, analyse, inference, sample_size, verdict
 from ghaib.stats.gold import Bootstrap
+from ghaib.stats.scoring import macro_f1_test
 
 RUNS = 4000
 
@@ -53,6 +55,35 @@ def test_false_positives_among_ten_pairs(share, correction):
         return any(test.significant for test in inference.adjust(tests, 0.05, correction))
 
     assert 0.015 < share(any_significant() for _ in range(1000)) < 0.06
+
+
+@pytest.mark.parametrize("n", [200, 4500])
+@pytest.mark.parametrize("models", [1, 5, 20])
+def test_a_gap_claimed_where_there_is_none(share, models, n):
+    """Each model misses and loses 7% of posts. A claim in either direction counts."""
+    one = analyse({"original": ["hate"], "translated": ["hate"]}, StatsSettings(resamples=100))
+    runs = RUNS if models < 20 else 1000
+    tests = [
+        inference.mcnemar(*table) for table in draws(n, [0.4, 0.07, 0.07, 0.46], runs * models)
+    ]
+
+    def claimed(run):
+        drawn = tests[run * models : (run + 1) * models]
+        invented = [replace(one.models[0], missed_against_lost=test) for test in drawn]
+        return verdict(one.model_copy(update={"models": invented})).outcome != "noise"
+
+    assert 0.005 < share(map(claimed, range(runs))) <= 0.05
+
+
+@pytest.mark.parametrize("n", [200, 4500])
+def test_macro_f1_false_positives(share, n):
+    """By gold, then each of two equally good systems' answers."""
+    cells = [[[0.45, 0.05], [0.05, 0.05]], [[0.06, 0.06], [0.06, 0.22]]]
+    tests = (
+        macro_f1_test(np.reshape(table, (2, 2, 2)), Bootstrap(500, seed))[1]
+        for seed, table in enumerate(draws(n, cells, 600))
+    )
+    assert 0.02 < share(test.p <= 0.05 for test in tests) < 0.07
 
 
 @pytest.mark.parametrize("n", [200, 4500])

@@ -1,9 +1,7 @@
 """A table's columns as small integer codes, so that each distinct value is checked once."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,6 +10,7 @@ from numpy.typing import NDArray
 from ghaib.errors import GhaibError, suggest
 from ghaib.labels import flag, fold, our_word
 from ghaib.reading import Columns
+from ghaib.reading.columns import factorised
 
 Codes = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -48,19 +47,13 @@ def to_columns(frame: Frame) -> Columns:
     return Columns("The table", list(columns), list(columns.values()))
 
 
-def factorise(cells: Sequence[str]) -> CodedColumn:
-    index: dict[str, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
-    return CodedColumn(list(index), codes)
-
-
 def column(table: Columns, name: str) -> CodedColumn:
     return CodedColumn(*table.coded(name))
 
 
 def merged(raw: CodedColumn, keys: Sequence[str]) -> CodedColumn:
     """Join the names that share a key, under the first spelling."""
-    joined = factorise(keys)
+    joined = CodedColumn(*factorised(keys))
     firsts = np.unique(joined.codes, return_index=True)[1].tolist()
     return CodedColumn([raw.names[i].strip() for i in firsts], joined.codes[raw.codes])
 

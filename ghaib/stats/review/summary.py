@@ -32,7 +32,7 @@ class Review:
 def summarise_review(sheet: StrPath) -> Review:
     """Count the verdicts of a sheet of either kind. Blank ones are skipped."""
     table = read_table(sheet, need=("verdict",))
-    translations = "key" in table and "translation" in table
+    translations = "key" in table
     names = TRANSLATION_VERDICTS if translations else LABEL_VERDICTS
     counts = np.bincount(read_verdicts(table, names), minlength=len(names))[: len(names)].tolist()
     why = "no verdicts yet"

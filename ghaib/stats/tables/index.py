@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from ghaib.printing import Table
 from ghaib.stats.document import Statistics
-from ghaib.stats.tables import controls, gold, rates, rows, significance
+from ghaib.stats.tables import controls, gold, headline, rates, rows, significance
 
 
 def stats_tables(statistics: Statistics) -> dict[str, Table]:
     """Every table that has rows, by name."""
     summary = statistics.summary
     tables = {
-        "rates": rates.headline(statistics),
+        "rates": headline.full(statistics),
+        "summary": headline.brief(statistics),
         "direction": rates.direction(statistics),
         "controls": controls.controls(statistics),
         "noise": controls.noise(statistics),
@@ -47,11 +48,13 @@ def stats_tables(statistics: Statistics) -> dict[str, Table]:
 
 def main_tables(statistics: Statistics, tables: Collection[str]) -> list[str]:
     """The names of up to three of `tables` that a reader needs first."""
-    wanted = ["rates", "direction", "pairs_missed_in_urdu", "misses"]
-    if any(model.as_written_only for model in statistics.models):
-        wanted.insert(2, "gold_binary")
+    wanted = ["summary"]
+    if len(statistics.compared_models) < len(statistics.models):
+        wanted.append("gold_binary")
     if statistics.protocol == "paper":
-        wanted.insert(2, "association")
-    if not statistics.counted_models:
-        wanted = ["rates", "gold_binary", "gold", "exclusions"]
+        wanted.append("association")
+    if statistics.counted_models:
+        wanted += ["misses", "pairs_missed_in_urdu", "direction"]
+    else:
+        wanted += ["gold", "exclusions"]
     return [name for name in wanted if name in tables][:3]

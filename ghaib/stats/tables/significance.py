@@ -13,9 +13,7 @@ _VERDICT = ["Chi-square", "p", "Adjusted p", "Significant"]
 
 
 def stuart_maxwell(statistics: Statistics) -> Table:
-    tests = [
-        (model, model.stuart_maxwell) for model in statistics.models if not model.as_written_only
-    ]
+    tests = [(model, model.stuart_maxwell) for model in statistics.compared_models]
     return Table(
         "Stuart-Maxwell test of each model's shift in labels",
         ["Model", "Clean rows", "Chi-square", "df", "p", "Significant"],

@@ -1,0 +1,29 @@
+import pytest
+
+from ghaib.stats import analyse, method_differences
+from tests.stats.invented import table, write_run
+
+ROWS = ["m d 1 - hate hate", "m d 2 - normal hate"]
+SIGNATURE = "corpus:a|sample:a|parser:default|reading:1|prompts:a|models:a|ghaib:0.1.0"
+
+
+@pytest.mark.parametrize(
+    ("change", "rows", "expected"),
+    [
+        (("0.1.0", "0.2.0"), ROWS, []),
+        (("prompts:a", "prompts:b"), ROWS, ["The prompts differ."]),
+        (("reading:1", "reading:2"), ROWS, ["The rules for reading replies differ."]),
+        (("models:a", "models:b"), ROWS, ["The models' settings, or the translator, differ."]),
+        (("models:a", "models:b"), [*ROWS, "added d 1 - hate hate"], []),
+        (("sample:a", "sample:b"), ROWS[:1], ["The samples differ: 2 posts before, and 1 now."]),
+    ],
+)
+def test_each_difference_is_said(tmp_path, change, rows, expected):
+    old = write_run(tmp_path / "old", table(*ROWS), signature=SIGNATURE)
+    new = write_run(tmp_path / "new", table(*rows), signature=SIGNATURE.replace(*change))
+    assert method_differences(analyse(old), analyse(new)) == expected
+
+
+def test_another_protocol_is_said():
+    old, new = (analyse(table(*ROWS), protocol=name) for name in ("paper", "default"))
+    assert method_differences(old, new) == ["The protocol was paper, and is now default."]

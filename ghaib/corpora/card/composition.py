@@ -20,7 +20,7 @@ def composition(release: Release, config: str) -> Markdown:
         for column in (group["label"] or "no label", group["split"]):
             counts[group["source"]][column] += group["count_all"]
     columns = (*_LABELS, *SPLITS)
-    rows = ([name, *(found[key] for key in columns)] for name, found in counts.items() if found)
+    rows = ((name, *(found[key] for key in columns)) for name, found in counts.items() if found)
     return table(("Source", *columns), rows)
 
 

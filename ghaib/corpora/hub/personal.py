@@ -17,11 +17,13 @@ _ARABIC_LETTER = (
     "\N{ARABIC LETTER DOTLESS BEH}-\N{ARABIC LETTER AE}"
 )
 _MASKS = re.compile(_MASK)
-# What is left of a half-masked address or name no longer looks like one, but it touches the mask.
-# Urdu is often typed hard against a whole one.
+# What is left of a half-masked detail no longer looks like one, so it is known by the mask.
 _REMNANT = re.compile(
-    rf"(?:{_MASK})[^\W{_ARABIC_LETTER}] | [^\W\0-\x7f{_ARABIC_LETTER}][.+-]?<(?:email|url)>"
-    r"| @[\w.-]*+<url> | <url>[\\/]",
+    rf"""(?:{_MASK}) [^\W{_ARABIC_LETTER}]        # a name's end; Urdu often follows a whole one
+      | [^\W\0-\x7f{_ARABIC_LETTER}] [.+-]? <(?:email|url)>
+      | @[\w.-]*+<url> | <url>[\\/]
+      | <url> [^<]*? \d:\d\d:\d\d [^,;|]{{0,12}} [,;|]   # the link took the first spilled fields
+    """,
     re.VERBOSE,
 )
 

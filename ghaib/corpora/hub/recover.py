@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from ghaib.corpora.build.rows import clean_source
 from ghaib.corpora.hub import rules_1
+from ghaib.corpora.hub.text_index import TextIndex
 from ghaib.corpora.release import Release, Split
 from ghaib.corpora.sources.raw_rows import RawRows, read_source
 from ghaib.corpora.sources.source import Source
@@ -23,9 +24,9 @@ _STORED_LABEL_CHARACTERS = 40
 
 @dataclass(frozen=True)
 class RecoveredText:
-    """`posts` has `text_sha256` and `text`. `unknown_labels` is by the id of a removed row."""
+    """`unknown_labels` is by the id of a removed row."""
 
-    posts: pa.Table
+    posts: TextIndex
     unknown_labels: dict[str, str]
 
 
@@ -50,10 +51,9 @@ def recover_text(
     rows, cleaner = read_source(name, source, raw), _cleaner(release, name, source)
 
     # Cleaning is the slow step, and a raw text that already has a wanted hash does not need it.
-    untouched = _hashed(rows.texts)
-    is_clean = pc.is_in(untouched["text_sha256"], wanted)
-    others = [rows.texts[row] for row in pc.indices_nonzero(pc.invert(is_clean)).to_pylist()]
-    posts = pa.concat_tables([untouched.filter(is_clean), _hashed(cleaner.posts(others))])
+    untouched = TextIndex.of(rows.texts)
+    others = [rows.texts[place] for place in untouched.outside(wanted)]
+    posts = untouched + TextIndex.of(cleaner.posts(others))
     unlabelled = removed.filter(pc.field("source_label").is_null())
     labels = _unknown_labels(unlabelled, rows, source, cleaner) if unlabelled.num_rows else {}
     return RecoveredText(posts, labels)
@@ -66,12 +66,6 @@ def _cleaner(release: Release, name: str, source: Source) -> _Cleaner:
     return _Cleaner(partial(clean_source, source=source, profile=profile), profile.clean)
 
 
-def _hashed(texts: Sequence[str]) -> pa.Table:
-    encoded = [text.encode("utf-8", "ignore") for text in texts]
-    hashes = pa.array([sha256(text).hexdigest() for text in encoded], pa.string())
-    return pa.table({"text_sha256": hashes, "text": pa.array(encoded, pa.large_binary())})
-
-
 def _unknown_labels(
     removed: pa.Table, rows: RawRows, source: Source, cleaner: _Cleaner
 ) -> dict[str, str]:
@@ -79,11 +73,11 @@ def _unknown_labels(
     known = set(map(fold, source.labels))
     strays = {cell for cell in set(rows.labels) if fold(cell) not in known}
     places = [place for place, cell in enumerate(rows.labels) if cell in strays]
-    hashes = _hashed(cleaner.posts([rows.texts[place] for place in places]))["text_sha256"]
+    texts = cleaner.posts([rows.texts[place] for place in places])
     cells: defaultdict[tuple[str, Split | None], list[str]] = defaultdict(list)
-    for place, digest in zip(places, hashes.to_pylist(), strict=True):
+    for place, text in zip(places, texts, strict=True):
         shown = cleaner.cell(rows.labels[place])[:_STORED_LABEL_CHARACTERS]
-        cells[digest, rows.splits[place]].append(shown)
+        cells[sha256(text.encode()).hexdigest(), rows.splits[place]].append(shown)
     in_order = {copies: iter(sorted(found)) for copies, found in cells.items()}
     return {
         row["id"]: cell

@@ -1,9 +1,9 @@
-"""Writing a release's tables again with recovered text in them."""
+"""Writing one of a release's tables again, with recovered text in it."""
 
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import Executor, Future
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from ghaib.corpora.hub.recover import RecoveredText
 from ghaib.corpora.hub.withhold import with_column
-from ghaib.corpora.release import Release, StoredFile, write_table
+from ghaib.corpora.release import StoredFile, write_table
 
 
 @dataclass(frozen=True)
@@ -23,60 +23,34 @@ class RefilledFile:
     lacking: Counter[str]
 
 
-@dataclass(frozen=True)
-class Refiller:
-    """Writes in `pool`. Arrow needs no interpreter, so the next source can be read meanwhile."""
+def refill(old: Path, new: Path, recovered: Mapping[str, Future[RecoveredText]]) -> RefilledFile:
+    """Each group of rows waits only for its own sources, so writing keeps pace with reading."""
+    lacking: Counter[str] = Counter()
 
-    release: Release
-    sources: Sequence[str]
-    folder: Path
-    pool: Executor
-    files: dict[str, Future[RefilledFile]] = field(default_factory=dict)
+    def complete(rows: pa.Table) -> pa.Table:
+        sources = rows["source"].combine_chunks()
+        runs = pc.run_end_encode(sources)
+        ends = runs.run_ends.to_pylist()
+        parts = [
+            _filled(rows[start:end], recovered[name].result())
+            if name in recovered
+            else rows[start:end]
+            for name, start, end in zip(runs.values.to_pylist(), [0, *ends], ends, strict=False)
+        ]
+        rows = pa.concat_tables(parts) if parts else rows
+        lacking.update(sources.filter(rows["text"].is_null()).to_pylist())
+        return rows
 
-    def start(self, paths: Sequence[str], recovered: Sequence[RecoveredText]) -> None:
-        lookup = self.pool.submit(self._look_up, paths, recovered)
-        labels = {row: cell for found in recovered for row, cell in found.unknown_labels.items()}
-        for path in sorted(paths, key=lambda path: -self.release.manifest.files[path].rows):
-            self.files[path] = self.pool.submit(self._write, path, lookup, labels)
+    with pq.ParquetFile(old) as file:
+        return RefilledFile(write_table(file.read(), new, complete), lacking)
 
-    def _look_up(
-        self, paths: Sequence[str], recovered: Sequence[RecoveredText]
-    ) -> tuple[pa.Array, dict[str, pa.ChunkedArray]]:
-        """The texts, and where each file's rows are in them. One search serves all the files."""
-        posts = pa.concat_tables(found.posts for found in recovered)
-        tables = [self._read(path, ["source", "text_sha256"]) for path in paths]
-        rows = pa.concat_tables(tables)
-        ours = pc.is_in(rows["source"], pa.array(self.sources, pa.string()))
-        found = pc.if_else(ours, pc.index_in(rows["text_sha256"], posts["text_sha256"]), None)
-        places = {}
-        for path, table in zip(paths, tables, strict=True):
-            places[path], found = found[: len(table)], found[len(table) :]
-        return posts["text"].combine_chunks(), places
 
-    def _write(
-        self,
-        path: str,
-        lookup: Future[tuple[pa.Array, dict[str, pa.ChunkedArray]]],
-        labels: dict[str, str],
-    ) -> RefilledFile:
-        table = self._read(path)
-        texts, places = lookup.result()
-        if "unknown_label" in table.column_names:
-            cells = pa.array(map(labels.get, table["id"].to_pylist()), pa.string())
-            table = with_column(table, "unknown_label", pc.coalesce(table["unknown_label"], cells))
-
-        def with_text(group: pa.Table) -> pa.Table:
-            text = texts.take(group["place"].combine_chunks()).cast(pa.binary()).view(pa.string())
-            return with_column(group, "text", pc.coalesce(group["text"], text)).drop_columns(
-                "place"
-            )
-
-        stored = write_table(
-            table.append_column("place", places[path]), self.folder / path, with_text
-        )
-        lacking = table["source"].filter(pc.and_(table["text"].is_null(), places[path].is_null()))
-        return RefilledFile(stored, Counter(lacking.to_pylist()))
-
-    def _read(self, path: str, columns: list[str] | None = None) -> pa.Table:
-        with pq.ParquetFile(self.release.path / path) as file:
-            return file.read(columns)
+def _filled(rows: pa.Table, source: RecoveredText) -> pa.Table:
+    found = {"text": source.posts.find(rows["text_sha256"])}
+    if "unknown_label" in rows.column_names:
+        labels = map(source.unknown_labels.get, rows["id"].to_pylist())
+        found["unknown_label"] = pa.array(labels, pa.string())
+    for column, values in found.items():
+        has_some = rows[column].null_count < len(rows)
+        rows = with_column(rows, column, pc.coalesce(rows[column], values) if has_some else values)
+    return rows

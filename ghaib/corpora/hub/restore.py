@@ -4,14 +4,14 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from ghaib.corpora.card.documents import describe_copy
 from ghaib.corpora.card.leaderboard import LEADERBOARD
-from ghaib.corpora.hub.recover import recover_text
-from ghaib.corpora.hub.refill import RefilledFile, Refiller
+from ghaib.corpora.hub.recover import RecoveredText, recover_text
+from ghaib.corpora.hub.refill import RefilledFile, refill
 from ghaib.corpora.hub.settings import REPO
 from ghaib.corpora.release import MANIFEST, REMOVED, Manifest, Release
 from ghaib.corpora.sources.locations import require_sources
@@ -22,8 +22,6 @@ from ghaib.files import StrPath
 from ghaib.outputs import check_folder, staged_folder
 from ghaib.printing import Table
 from ghaib.progress import Progress, silent
-
-_WRITERS = 3
 
 
 @dataclass(frozen=True)
@@ -98,9 +96,10 @@ def _entries(
     if not withheld:
         raise GhaibError(f"{shown} withholds no text, so there is nothing to restore.", shown)
     entries = {}
-    for name in wanted or withheld:
+    for name in wanted:
         if name not in withheld:
             raise unknown("withheld source", name, withheld)
+    for name in (name for name in withheld if name in wanted or not wanted):
         changes = settings.sources.get(name, Source()).stated()
         entries[name] = Source.from_entry(manifest.sources[name].entry).model_copy(update=changes)
     require_sources(entries, settings.raw)
@@ -143,20 +142,24 @@ def _write_tables(
     release: Release, entries: dict[str, Source], raw: Path, folder: Path, progress: Progress
 ) -> dict[str, RefilledFile]:
     """Write again each file that can gain text, and copy the others."""
-    manifest, removed, recovered = release.manifest, release.removed(), []
-    with ThreadPoolExecutor(_WRITERS) as pool:
-        refiller = Refiller(release, [*entries], folder, pool)
-        for done, (name, source) in enumerate(entries.items()):
-            progress("Restoring", done, len(entries) + 1)
-            recovered.append(recover_text(release, removed, name, source, raw))
-            if paths := [*manifest.paths(name).values()]:
-                refiller.start(paths, recovered[-1:])
-        progress("Restoring", len(entries), len(entries) + 1)
-        refiller.start([*_subset_paths(manifest), REMOVED], recovered)
-        for path in manifest.files.keys() - refiller.files.keys():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(release.path / path, folder / path)
-    return {path: file.result() for path, file in refiller.files.items()}
+    manifest, removed = release.manifest, release.removed()
+    pooled = [*_subset_paths(manifest), REMOVED]
+    paths = pooled + [path for name in entries for path in manifest.paths(name).values()]
+    for path in manifest.files.keys() - paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(release.path / path, folder / path)
+    recovered: dict[str, Future[RecoveredText]] = {name: Future() for name in entries}
+    # Reading needs the interpreter and writing does not. Each pooled file waits in its own thread.
+    with ThreadPoolExecutor(len(pooled) + 1) as pool:
+        files = {p: pool.submit(refill, release.path / p, folder / p, recovered) for p in paths}
+        try:
+            for done, (name, source) in enumerate(entries.items()):
+                progress("Restoring", done, len(entries))
+                recovered[name].set_result(recover_text(release, removed, name, source, raw))
+        finally:
+            for unread in recovered.values():
+                unread.cancel()
+    return {path: file.result() for path, file in files.items()}
 
 
 def _subset_paths(manifest: Manifest) -> list[str]:

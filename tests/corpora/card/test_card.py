@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ghaib.corpora import CardSettings, CorporaSettings, Release, build_release
+from ghaib.corpora import CardSettings, CorporaSettings, Release, Source, build_release
 from ghaib.corpora.card import render_card
 from ghaib.corpora.card.page import size_category
 from ghaib.corpora.hub import PublishSettings, plan_publication
 from ghaib.corpora.sources.registry import registry
+from tests.corpora.invented import write_rows
 from tests.corpora.marked import MARKER, split_card, write_study
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -133,6 +134,24 @@ def test_the_card_command_takes_new_text_and_keeps_it(ghaib, tmp_path):
     assert "## Funding" in card_of(release)
 
 
+@pytest.mark.parametrize(
+    ("code", "name", "posts"),
+    [
+        ("hi", "Hindi", ["आज मौसम बहुत अच्छा है", "मुझे यह किताब बिल्कुल पसंद नहीं आई"]),
+        ("ha", "Hausa", ["yau akwai ruwan sama sosai", "ba na son wannan littafi ko kaɗan"]),
+    ],
+)
+def test_the_card_speaks_of_the_releases_own_language(tmp_path, code, name, posts):
+    write_rows(tmp_path / "posts.csv", zip(posts, ("normal", "offensive"), strict=True))
+    sources = {"posts": Source(path=tmp_path / "posts.csv")}
+    settings = CorporaSettings(language=code, sources=sources, include=("posts",))
+    front, body = split_card(card_of(build_release(settings, tmp_path / "release")))
+    assert front["language"] == [code]
+    assert front["pretty_name"].startswith(name)
+    (credit,) = re.findall("(?im)^.*(?:urdu|nastaliq|pakistan|cnic).*$", f"{front}\n{body}")
+    assert "Kara-Isitt" in credit
+
+
 def test_a_paper_protocol_card_claims_no_masking(ghaib, tmp_path):
     text = card_of(build(ghaib, tmp_path, "", "--protocol", "paper"))
     assert "Not for publication" in text and "Nothing is masked" in text
@@ -146,7 +165,8 @@ PIECES = ["<b>", "\n---\n", "\n# x", "|", "```", "[a](b)", "![a](b)", "*", ": ",
 def test_titles_and_source_facts_stay_text(release, words):
     def structure(value):
         record = release.manifest.sources["open"]
-        facts = dict.fromkeys(("title", "citation", "origin", "licence", "bibtex"), f"a{value}a")
+        keys = ("title", "citation", "origin", "licence", "bibtex", "copyright", "platform")
+        facts = dict.fromkeys(keys, f"a{value}a") | {"defects": [f"{value}a"]}
         record = record.model_copy(update={"entry": record.entry.model_copy(update=facts)})
         sources = release.manifest.sources | {"open": record}
         changes = {"sources": sources, "card": CardSettings(title=f"a{value}a").stored()}

@@ -1,11 +1,13 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 from tests.corpora.hub.audits import write_audit
 from tests.corpora.invented import BOOK, RAIN, build, contents
@@ -47,3 +49,29 @@ def test_every_config_loads_with_the_cards_counts_and_features(hub, study, publi
             for file in config["data_files"]:
                 stored = pq.read_table(io.BytesIO(copies[key][file["path"]]))
                 assert loaded["rows"][file["split"]] == stored.to_pylist()
+
+
+def test_the_first_example_scores_the_benchmark_with_or_without_its_text(hub, study, publish):
+    publish("--public", "--tag", "v1", settings='[publish]\nwithhold = ["open"]\n')
+    cards = [Path("release/README.md").read_bytes(), hub.repos["lab/posts"].files()["README.md"]]
+    local, public = (re.search(r"(?s)```python\n(.*?)```", card.decode())[1] for card in cards)
+    # With a tag as the revision, `datasets` asks nothing of the Hub's viewer.
+    public = public.replace('"benchmark")', '"benchmark", revision="v1")')
+
+    process = subprocess.run(
+        [sys.executable, "-P", "-c", local + public],
+        cwd=study / "release",
+        env=os.environ | {"HF_HOME": str(study / "hf"), "HF_HUB_OFFLINE": "0"},
+        capture_output=True,
+        text=True,
+    )
+
+    assert process.returncode == 0, process.stderr
+    harmful = pq.read_table("release/subsets/benchmark/test.parquet")["harmful"].to_pylist()
+    normal = harmful.count(False)
+    # Calling every post normal scores 0 on the harmful class, so the mean is half the other's F1.
+    floor = normal / (normal + len(harmful))
+    scores = [float(line.split()[-1]) for line in process.stdout.splitlines()]
+    assert 0 < normal < len(harmful)
+    assert scores == pytest.approx([floor, floor])
+    assert f"{len(harmful)} of its {len(harmful)} test posts is withheld" in cards[1].decode()

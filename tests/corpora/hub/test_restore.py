@@ -64,3 +64,11 @@ def test_missing_raw_files_are_named(study, restore):
 )
 def test_bad_arguments_are_explained(restore, arguments, message):
     assert message in restore(*arguments, code=1).stderr
+
+
+def test_a_folder_of_the_users_is_refused_before_any_download(hub, study, restore):
+    (study / "whole").mkdir()
+    (study / "whole/notes.txt").write_text("mine")
+    hub.calls.clear()
+    assert "did not write" in restore("lab/posts", code=1).stderr
+    assert hub.calls == []

@@ -1,0 +1,19 @@
+import pytest
+
+from ghaib.corpora.hub import rules_1
+from ghaib.corpora.hub.personal import holds_personal_details
+
+
+@pytest.mark.parametrize(
+    ("raw", "left"),
+    [
+        ("dekho https://example.com/a,2018-05-14 15:52:49,islamabad, pakistan", True),
+        ("dekho example.com\\/madeupname", True),
+        ("likho éa.khan@example.com par", True),
+        ("dekho https://example.com/a match 15:30 par hai, zaroor aana", False),
+        ("@madeupname, kal aana", False),
+        ("wah &#128514;", False),
+    ],
+)
+def test_what_the_old_rules_left_is_found(raw, left):
+    assert holds_personal_details(rules_1.clean(raw)) is left

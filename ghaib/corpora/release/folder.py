@@ -15,6 +15,8 @@ from ghaib.files import StrPath
 from ghaib.provenance import file_sha256
 
 _GROUP_ROWS = 65_536
+_BUFFER_BYTES = 1 << 23
+"""Each write to a Python file waits for the interpreter's lock, so there should be few."""
 
 
 def write_table(
@@ -30,8 +32,9 @@ def write_table(
     # Through Python's own file, a full disk raises the OSError that the command line explains.
     with (
         path.open("wb") as file,
+        pa.output_stream(file, buffer_size=_BUFFER_BYTES) as sink,
         pq.ParquetWriter(
-            file, schema, compression="zstd", use_dictionary=repetitive, write_statistics=False
+            sink, schema, compression="zstd", use_dictionary=repetitive, write_statistics=False
         ) as writer,
     ):
         for start in range(0, max(table.num_rows, 1), _GROUP_ROWS):

@@ -89,8 +89,9 @@ class _SourceReader:
         labelled = source.label_all is None
         table = self._table(part, source.text, label if labelled else None, source.split_column)
         self._check_header(table)
-        check_lengths(table[source.text], table.origin)
-        rows.texts += table.text(source.text)
+        texts = table.text(source.text)
+        check_lengths(texts, table.origin)
+        rows.texts += texts
         if source.label_all is not None:
             rows.labels += [source.label_all] * len(table)
         else:

@@ -14,10 +14,6 @@ from ghaib.reading import Kind
 from ghaib.study import LocalPath, Settings, validate
 from ghaib.text import MASKS
 
-Variety = Literal[
-    "nastaliq", "roman_urdu", "english", "nastaliq_english", "roman_urdu_english", "other"
-]
-
 DEFAULT_LABELS: dict[str, Meaning] = {meaning: meaning for meaning in MEANINGS}
 _RESERVED = re.compile(r"default|removed|overlap|con|prn|aux|nul|(com|lpt)\d")
 

@@ -12,7 +12,7 @@ from ghaib.report.inputs import Inputs
 from ghaib.report.posts import disputed_examples
 from ghaib.report.published import published, published_exhibit
 from ghaib.report.words import count, listed, share, variety_name
-from ghaib.stats.review import Review, review_table
+from ghaib.stats import Review, review_tables
 
 _section = partial(
     Section,
@@ -210,13 +210,13 @@ def _disputed(inputs: Inputs, reviews: Sequence[Review], examples: int) -> list[
             "also reads binary labels as Hate."
         )
         blocks += [
-            Findings([found, paper], "Gold labels that every model disputes"),
+            Findings(
+                [found, paper if inputs.statistics.language.code == "ur" else ""],
+                "Gold labels that every model disputes",
+            ),
             *disputed_examples(inputs, examples),
         ]
         if missed.count and not reviews:
             ask = "Only a reader can tell whether the models or the labels are wrong. For a sheet:"
             blocks.append(Notice(ask, "ghaib stats review-sheet results/run --out review.csv"))
-    if reviews:
-        sheets = ", ".join(review.sheet for review in reviews)
-        blocks.append(Exhibit("review", review_table(reviews), f"sheets:{sheets}"))
-    return blocks
+    return blocks + [Exhibit(t.name, t, t.signature) for t in review_tables(reviews)]

@@ -6,7 +6,7 @@ import pytest
 
 from ghaib.corpora import CorporaSettings, build_release
 from ghaib.corpora.sources.registry import registry
-from ghaib.text.normalise import match_keys
+from ghaib.text import load_profile
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_conflicts_leakage_and_overlap(release):
 @pytest.mark.parametrize("config", [*registry(), "combined"])
 def test_no_text_stays_twice(release, config):
     texts = release.posts(config)["text"].to_pylist()
-    keys = {key or text for key, text in zip(match_keys(texts), texts, strict=True)}
+    keys = {key or text for key, text in zip(load_profile().match_keys(texts), texts, strict=True)}
     repeats = len(texts) - len(keys)
     assert repeats == 0
 

@@ -23,6 +23,11 @@ def cache_file(kind: str, query: bytes) -> Path:
     return cache_dir() / "audit" / f"{kind}-{key}.msgpack"
 
 
+def text_file(checksum: str) -> Path:
+    """Where the pages of the paper with this content are kept, whatever the rules."""
+    return cache_dir() / "audit" / f"text-{_code()}" / f"{checksum}.msgpack"
+
+
 def recall(path: Path, kind: type[T]) -> T | None:
     try:
         return msgspec.msgpack.decode(path.read_bytes(), type=kind)
@@ -30,9 +35,15 @@ def recall(path: Path, kind: type[T]) -> T | None:
         return None
 
 
-def keep(path: Path, value: object) -> None:
+def store(path: Path, value: object) -> None:
     with suppress(OSError):  # the answer is right without a cache, only slower
         write_file(path, msgspec.msgpack.encode(value))
+
+
+def keep(path: Path, value: object) -> None:
+    """Store a `cache_file`, and drop the oldest."""
+    store(path, value)
+    with suppress(OSError):
         stored = sorted(path.parent.glob("*.msgpack"), key=lambda file: -file.stat().st_mtime)
         for old in stored[_FILES_KEPT:]:
             old.unlink()

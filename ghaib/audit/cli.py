@@ -1,5 +1,6 @@
 """`ghaib audit`."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -36,6 +37,14 @@ _selection = option_group(
     click.option("--keyword", "keywords", multiple=True, help="A topic word. May be repeated."),
     click.option("--rules", type=PATH, help="A TOML file of your own aliases, traps and topics."),
     click.option("--overrides", type=PATH, help="A table of paper, language and level."),
+    click.option(
+        "--full-text", is_flag=True, default=None, help="Download and read the papers' PDFs too."
+    ),
+    click.option(
+        "--papers", type=PATH, metavar="DIR", help="Read your own ID.pdf or ID.txt files instead."
+    ),
+    click.option("--mirror", metavar="URL", help="Download from here, not from aclanthology.org."),
+    click.option("--yes", "-y", is_flag=True, help="Accept a large download without being asked."),
     study_option,
 )
 
@@ -47,13 +56,30 @@ def _settings(study: Path | None, options: dict[str, Any]) -> "AuditSettings":
     return Study.load(study).section("audit", AuditSettings, **options)
 
 
-def _audit(settings: "AuditSettings", update: bool) -> "Audit":
+def _audit(settings: "AuditSettings", update: bool, yes: bool) -> "Audit":
     """Run an audit with progress bars, and say on stderr what the tables do not."""
     from ghaib.audit import open_snapshot, run_audit
 
-    with progress_bars() as progress:
+    bars = ExitStack()
+    draw = bars.enter_context(progress_bars())
+
+    def progress(step: str, done: int, total: int | None, detail: str = "") -> None:
+        draw(step, done, total, detail)
+
+    def approve(count: int, site: str) -> bool:
+        bars.close()  # or they would hide the question
+        note(f"The full texts need {count:,} PDFs from {site}, two at a time.")
+        try:
+            return yes or click.confirm("Download them?", err=True)
+        except click.Abort:  # as when nobody is there to answer
+            return False
+        finally:
+            nonlocal draw
+            draw = bars.enter_context(progress_bars())
+
+    with bars:
         snapshot = open_snapshot(settings.anthology, settings.rev, update=update, progress=progress)
-        result = run_audit(settings, snapshot=snapshot, progress=progress)
+        result = run_audit(settings, snapshot=snapshot, progress=progress, approve=approve)
     if age := snapshot.age():
         note(age)
     for line in result.unused():
@@ -71,13 +97,16 @@ def audit() -> None:
 @format_option
 @click.option("--language", "languages", multiple=True, help="Lead with it, even with no paper.")
 @click.option("--out", type=PATH, help="Save the audit as .json, or its first table as .csv.")
-def run(style: Format, study: Path | None, update: bool, out: Path | None, **options: Any) -> None:
+def run(
+    style: Format, study: Path | None, update: bool, yes: bool, out: Path | None, **options: Any
+) -> None:
     """Count papers by language, and set the counts against speakers.
 
     \b
     Example:
       ghaib audit run --years 2017-2025 --out audit-2025.json
       ghaib audit run --venue all --topic harm --language urdu
+      ghaib audit run --years 2017-2025 --full-text
     """
     from ghaib.audit import audit_tables, finding, is_saved_audit
     from ghaib.audit.tables import covered, is_coverage_table
@@ -90,7 +119,7 @@ def run(style: Format, study: Path | None, update: bool, out: Path | None, **opt
         earlier = is_coverage_table if as_csv else is_saved_audit
         inputs = (study, settings.rules, settings.overrides)
         check_file(out, "an audit", earlier, suffixes=(".json", ".csv"), inputs=inputs)
-    result = _audit(settings, update)
+    result = _audit(settings, update, yes)
     if out and as_csv:
         table = audit_tables(result)["coverage"]
         write_csv(out, table.columns, table.rows)
@@ -134,6 +163,7 @@ def papers(
     style: "Format | Literal['bibtex']",
     study: Path | None,
     update: bool,
+    yes: bool,
     out: Path | None,
     **options: Any,
 ) -> None:
@@ -159,7 +189,7 @@ def papers(
         check_file(out, "a list of papers", never, suffixes=(".csv", ".bib"), inputs=inputs)
     found = {name: find_language(name, settings.rules) for name in names}
     wanted = {language.code: language.name for language in found.values()}
-    result = Audit.load(saved) if saved else _audit(settings, update)
+    result = Audit.load(saved) if saved else _audit(settings, update, yes)
     listed = list_papers(result, list(wanted), only, ", ".join(wanted.values()))
     notes = [
         f"{name} counts as {language.name}, so the list covers all of {language.name}."
@@ -224,7 +254,7 @@ def _print_list(listed: "PaperList", *, several: bool) -> None:
     lines = [sheet.title]
     for cells in sheet.shown():
         row = dict(zip(sheet.columns, cells, strict=True))
-        head = (row["paper"], several and row["language"], row["level"], row["url"])
+        head = (row["paper"], row["language"] * several, row["level"], row["url"])
         lines += ["", "  ".join(filter(None, head)), f"  {row['title']}"]
         if row["snippet"] and row["found in"] != "title":
             where = f"page {row['page']}" if row["page"] else row["found in"]

@@ -5,10 +5,12 @@ from ghaib.audit.result import Audit, LanguageCoverage, Unread
 UNREAD_REASONS: dict[Unread, str] = {
     "missing": "no file",
     "elsewhere": "hosted outside the Anthology",
-    "not_downloaded": "download failed",
+    "not_downloaded": "download failed, so run it again",
+    "wrong_hash": "download differs from the Anthology's hash",
     "oversized": "too large",
     "broken": "broken file",
     "scanned": "no readable text, as in a scan",
+    "not_english": "garbled, or not written in English",
 }
 _LISTED = 5
 

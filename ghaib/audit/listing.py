@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from ghaib.audit.findings import UNREAD_REASONS, scope
 from ghaib.audit.result import Audit, Evidence, Paper
 from ghaib.errors import GhaibError
@@ -101,11 +103,11 @@ def _entries(paper: Paper, codes: Sequence[str], only: Only | None) -> list[List
     if not held:
         return [] if codes or only else [ListedPaper(paper, None)]
     wanted = dict.fromkeys(found.code for found in held if not codes or found.code in codes)
-    return [
-        ListedPaper(paper, found)
-        for found in map(paper.strongest, wanted)
-        if found and (only != "dedicated" or found.level == "dedicated")
-    ]
+    strongest = [found for found in map(paper.strongest, wanted) if found]
+    if only == "studied":  # the full text's evidence, at the level that an override would confirm
+        levels = {found.code: found.level for found in strongest}
+        strongest = [replace(e, level=levels[e.code]) for e in paper.studied if e.code in levels]
+    return [ListedPaper(paper, e) for e in strongest if only != "dedicated" or e.level == only]
 
 
 def _cells(paper: Paper, found: Evidence | None, names: dict[str, str]) -> list[Cell]:
@@ -114,5 +116,5 @@ def _cells(paper: Paper, found: Evidence | None, names: dict[str, str]) -> list[
         if found
         else (None, None, paper.unread and f"Unread: {UNREAD_REASONS[paper.unread]}", None, None)
     )
-    shown = [paper.id, paper.year, level, paper.title, field, snippet, paper.url]
+    shown: list[Cell] = [paper.id, paper.year, level, paper.title, field, snippet, paper.url]
     return [*shown, language, page, paper.authors, paper.key, None]

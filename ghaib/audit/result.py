@@ -18,7 +18,16 @@ DEFAULT_FOCUS = "ur"
 
 Level = Literal["dedicated", "studied", "mentioned"]
 Field = Literal["title", "abstract", "text", "override"]
-Unread = Literal["missing", "elsewhere", "not_downloaded", "oversized", "broken", "scanned"]
+Unread = Literal[
+    "missing",
+    "elsewhere",
+    "not_downloaded",
+    "wrong_hash",
+    "oversized",
+    "broken",
+    "scanned",
+    "not_english",
+]
 
 
 class Evidence(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):

@@ -7,11 +7,14 @@ from msgspec.structs import replace
 from xxhash import xxh3_128_hexdigest
 
 from ghaib import __version__
+from ghaib.audit.anthology.downloads import Approve
+from ghaib.audit.anthology.own_files import check_folder_of_papers
 from ghaib.audit.anthology.snapshot import Snapshot, open_snapshot
 from ghaib.audit.coverage import count_languages, row_without_papers
 from ghaib.audit.evidence.languages import LanguageEntry, load_catalogue
 from ghaib.audit.evidence.rules import load_rules
 from ghaib.audit.evidence.scanned import ScanQuery, Vocabulary
+from ghaib.audit.full_text import count_readings, find_files, read_papers, with_readings
 from ghaib.audit.overrides import overrule, read_overrides
 from ghaib.audit.result import FORMAT, Audit, AuditProvenance, Override
 from ghaib.audit.scan import scan
@@ -23,14 +26,21 @@ from ghaib.provenance import digest, signature
 MATCHER_VERSION = 2
 """Raise this with any change to the code that can change a match, so that a diff reports it."""
 
+READER_VERSION = 1
+"""Likewise for the code that judges the level `studied`."""
+
 
 def run_audit(
     settings: AuditSettings | None = None,
     *,
     snapshot: Snapshot | None = None,
     progress: Progress = silent,
+    approve: Approve | None = None,
 ) -> Audit:
-    """Audit the Anthology. With no `snapshot`, the settings say where it is."""
+    """Audit the Anthology. With no `snapshot`, the settings say where it is.
+
+    A download of over 100 PDFs needs `approve(count, site)` to return true.
+    """
     settings = settings or AuditSettings()
     rules = load_rules(settings.rules)
     catalogue = load_catalogue(rules)
@@ -38,17 +48,27 @@ def run_audit(
     overrides = read_overrides(settings.overrides, catalogue) if settings.overrides else []
     query = ScanQuery(
         venues=rules.venues(settings.venue),
-        keywords=rules.keywords(settings.topic, settings.keywords),
-        not_topics=[],
+        topic=rules.topic(settings.topic, settings.keywords),
         multilingual=rules.multilingual,
         vocabulary=Vocabulary(catalogue, rules.not_languages, rules.common_words),
-        full_text=False,
+        full_text=settings.reads_papers,
     )
+    if query.full_text and settings.papers:
+        check_folder_of_papers(settings.papers)
     snapshot = snapshot or open_snapshot(settings.anthology, settings.rev, progress=progress)
 
     files = scan(snapshot.xml, query, progress)
     volumes = select_volumes(files, settings, snapshot)
     papers = [paper for volume in volumes for paper in volume.papers]
+    method = texts = None
+    if query.full_text:
+        sources = [source for volume in volumes for source in volume.sources]
+        paths = find_files(sources, settings, approve, progress)
+        packed = msgspec.msgpack.encode((query.vocabulary, rules.studied))
+        readings, content = read_papers(sources, paths, packed, progress)
+        papers = with_readings(papers, readings)
+        method = f"{READER_VERSION}.{digest(rules.studied, 8)}"
+        texts = f"{method}-{content}"
     papers, overruled = overrule(papers, overrides, full_text=query.full_text)
     studied = query.full_text or any(line.level == "studied" for line in overrides)
     languages, complete_from = count_languages(papers, catalogue, focus, studied=studied)
@@ -60,9 +80,10 @@ def run_audit(
         papers=len(papers),
         no_language_named=sum(not paper.evidence for paper in papers),
         no_abstract=sum(not paper.has_abstract for paper in papers),
+        full_text=count_readings(papers, method) if method else None,
         focus=focus,
         complete_from=complete_from,
-        provenance=_provenance(settings, venue, query, snapshot, data, overrides, None),
+        provenance=_provenance(settings, venue, query, snapshot, data, overrides, texts),
         withdrawn=[identifier for volume in volumes for identifier in volume.withdrawn],
         editions=[volume.edition for volume in volumes if volume.papers],
         languages=languages,
@@ -95,7 +116,9 @@ def _provenance(
     texts: str | None,
 ) -> AuditProvenance:
     names = xxh3_128_hexdigest(msgspec.json.encode(query.vocabulary))
-    rules = f"{MATCHER_VERSION}.{digest([names, query.not_topics], 8)}"
+    rules = f"{MATCHER_VERSION}.{digest(names, 8)}"
+    words = query.topic.words
+    selection = digest(msgspec.to_builtins(query.topic), 6)
     decisions = digest([(o.paper, o.code, o.level) for o in overrides], 8) if overrides else None
     topic = settings.topic.casefold() if settings.topic else None
     return AuditProvenance(
@@ -104,7 +127,7 @@ def _provenance(
             data=data,
             venue=venue,
             years=settings.years,
-            topic=f"{topic or 'keywords'}-{digest(query.keywords, 6)}" if query.keywords else None,
+            topic=f"{topic or 'keywords'}-{selection}" if words else None,
             rules=rules,
             fulltext=texts,
             overrides=decisions,
@@ -119,5 +142,5 @@ def _provenance(
         venue=venue,
         years=settings.years,
         topic=topic,
-        keywords=query.keywords,
+        keywords=words,
     )

@@ -9,6 +9,7 @@ from pydantic import ValidationInfo, field_validator
 from ghaib.study import LocalPath, Settings
 
 _YEARS = re.compile(r"(\d{4})?\s*(-|\N{EN DASH}|\.\.|to)?\s*(\d{4})?")
+_SITE = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?#]*)?", re.ASCII)
 _URL = re.compile(r"[a-z][a-z0-9+]+://|[\w.-]+@[\w.-]+:")
 
 
@@ -40,6 +41,14 @@ class AuditSettings(Settings):
     languages: tuple[str, ...] = ()
     rules: LocalPath | None = None
     overrides: LocalPath | None = None
+    full_text: bool = False
+    papers: LocalPath | None = None
+    mirror: str | None = None
+
+    @property
+    def reads_papers(self) -> bool:
+        """A folder of papers asks for them to be read, unless `full_text` is set to false."""
+        return self.full_text if "full_text" in self.model_fields_set else bool(self.papers)
 
     @property
     def focus(self) -> tuple[str, ...]:
@@ -52,6 +61,13 @@ class AuditSettings(Settings):
         if isinstance(source, Path) or (isinstance(source, str) and not is_url(source)):
             return str(Path(info.context or "") / Path(source).expanduser())
         return source
+
+    @field_validator("mirror")
+    @classmethod
+    def _site(cls, mirror: str | None) -> str | None:
+        if mirror is not None and not _SITE.fullmatch(mirror):
+            raise ValueError("give the address under which the PDFs are, starting with https://")
+        return mirror
 
     @field_validator("years", mode="before")
     @classmethod

@@ -3,21 +3,25 @@
 import gc
 import os
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
+
+import loky  # unlike the standard pools, it needs no __main__ guard in the user's script
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 @contextmanager
 def worker_pool(most: int) -> Iterator[Executor]:
     """A worker for each core, up to `most`."""
-    import loky  # unlike the standard pools, it needs no __main__ guard in the user's script
-
     theirs, ours = Pipe(duplex=False)
     with theirs, ours:
         count = min(loky.cpu_count(), most)
@@ -26,6 +30,39 @@ def worker_pool(most: int) -> Iterator[Executor]:
             yield pool
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def map_isolated(
+    job: Callable[[T, bytes], R], items: Sequence[T], shared: bytes
+) -> Iterator[tuple[T, R | None]]:
+    """Each item with its result, in any order, or with None if it ends the worker that has it."""
+    waiting = deque(items)
+    while waiting:
+        suspects: list[T] = []
+        yield from _until_crash(job, waiting, shared, suspects, 2 * loky.cpu_count())
+        alone = deque(suspects)
+        while alone:
+            culprit: list[T] = []
+            yield from _until_crash(job, alone, shared, culprit, 1)
+            yield from ((item, None) for item in culprit)
+
+
+def _until_crash(
+    job: Callable[[T, bytes], R], waiting: deque[T], shared: bytes, lost: list[T], at_a_time: int
+) -> Iterator[tuple[T, R]]:
+    """Work through `waiting`. If a worker dies, stop, and put the unfinished items in `lost`."""
+    running: dict[Future[R], T] = {}
+    with worker_pool(min(len(waiting), at_a_time)) as pool:
+        try:
+            while waiting or running:
+                while waiting and len(running) < at_a_time:
+                    future = pool.submit(job, waiting[0], shared)
+                    running[future] = waiting.popleft()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    result = future.result()
+                    yield running.pop(future), result
+        except BrokenExecutor:
+            lost += running.values()
 
 
 def _start(parent: "Connection") -> None:

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from tests.audit.anthology import paper, volume, write_collection
+from tests.audit.pdfs import pdf
 
 
 @pytest.fixture
@@ -34,3 +37,36 @@ def anthology(tmp_path):
         ),
     )
     return root
+
+
+@pytest.fixture
+def papers(tmp_path):
+    """Invented full texts for four of the five papers in `anthology`. W17-3002 has none."""
+    folder = tmp_path / "papers"
+    folder.mkdir()
+    (folder / "W17-3001.pdf").write_bytes(
+        pdf("1 Introduction\nForums are busy.", "We label posts.")
+    )
+    (folder / "w17-3003.PDF").write_bytes(
+        pdf("1 Introduction\nPosts can be rude.", "2 Data\nWe collected 900 Ur-\ndu tweets.")
+    )
+    (folder / "2021.woah-1.1.pdf").write_bytes(pdf(None, None))
+    (folder / "2021.woah-1.3.txt").write_text("We give advice to annotators.", encoding="utf-8")
+    return folder
+
+
+@pytest.fixture
+def audit(ghaib, anthology):
+    """Run `audit run` on `anthology`. Its JSON gains `by`, the languages by code."""
+
+    def run(*options):
+        result = ghaib("audit", "run", "--anthology", anthology, "--format", "json", *options)
+        document = json.loads(result.stdout)
+        return document | {"by": {row["code"]: row for row in document["languages"]}}
+
+    return run
+
+
+@pytest.fixture
+def error(ghaib, anthology):
+    return lambda *options: ghaib("audit", "run", "--anthology", anthology, *options, code=1).stderr

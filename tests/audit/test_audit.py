@@ -3,23 +3,11 @@ import os
 
 import pytest
 
-from ghaib.audit import Audit, AuditSettings, run_audit
+from ghaib.audit import Audit, AuditSettings, audit_tables, finding, focused_on, run_audit
+from ghaib.audit.evidence.languages import load_catalogue
+from ghaib.audit.evidence.rules import load_rules
+from ghaib.study import Study
 from tests.audit.anthology import paper, volume, write_collection
-
-
-@pytest.fixture
-def audit(ghaib, anthology):
-    def run(*options):
-        result = ghaib("audit", "run", "--anthology", anthology, "--format", "json", *options)
-        document = json.loads(result.stdout)
-        return document | {"by": {row["code"]: row for row in document["languages"]}}
-
-    return run
-
-
-@pytest.fixture
-def error(ghaib, anthology):
-    return lambda *options: ghaib("audit", "run", "--anthology", anthology, *options, code=1).stderr
 
 
 def test_counts(audit):
@@ -45,7 +33,7 @@ def test_selection(audit):
     assert audit("--venue", "ALW") == audit()
     assert audit("--venue", "all")["by"]["ur"]["dedicated"] == ["W17-0101"]
     assert audit("--years", "2020-")["papers"] == 2
-    assert audit("--venue", "all", "--topic", "harm")["papers"] == 2
+    assert audit("--venue", "all", "--topic", "harm")["papers"] == 3
     assert audit("--keyword", "guideline*")["papers"] == 1
     assert audit("--keyword", "absent")["papers"] == 0
     assert "cy" not in audit()["by"]
@@ -162,3 +150,86 @@ def test_papers_and_diff(ghaib, anthology, tmp_path):
 def test_formats_show_the_rows_of_their_own(ghaib, anthology, style):
     output = ghaib("audit", "run", "--anthology", anthology, "--format", style).stdout
     assert all(label in output for label in ("Urdu", "(no language named)", "(no abstract)"))
+
+
+def test_the_output_opens_with_the_finding(ghaib, anthology):
+    output = ghaib("audit", "run", "--anthology", anthology).stdout
+    assert output.startswith("Of 5 papers in 2 editions of WOAH, 2017-2021, none names Urdu")
+
+
+def test_a_study_of_hausa_leads_with_hausa(anthology, tmp_path):
+    study = tmp_path / "study.toml"
+    study.write_text('language = "ha"\n[audit]\nanthology = "anthology"')
+    result = run_audit(Study.load(study).section("audit", AuditSettings))
+    assert "none names Hausa" in finding(result)[0]
+    assert audit_tables(result)["years"].columns[-1] == "Hausa"
+    assert "Urdu" not in audit_tables(result)["years"].columns
+
+
+def test_an_audit_can_be_turned_to_a_language_that_it_has_no_row_for(anthology):
+    plain = run_audit(AuditSettings(anthology=anthology))
+    asked = run_audit(AuditSettings(anthology=anthology, languages=("welsh",)))
+    assert finding(focused_on(plain, "cy")) == finding(asked)
+    assert focused_on(plain, "cy").language("cy").fair_share == pytest.approx(
+        asked.language("cy").fair_share
+    )
+
+
+@pytest.fixture
+def well_served(tmp_path):
+    """Each language of 45 million speakers or more has a paper, and Tigrinya has a mention."""
+    languages = load_catalogue(load_rules()).languages.values()
+    large = [language.name for language in languages if (language.speakers or 0) >= 45_000_000]
+    titles = [paper(n, f"The {name} language") for n, name in enumerate(large, 2)]
+    mention = paper(1, "A Survey", "Work on Tigrinya and Welsh.")
+    write_collection(tmp_path, "2022.woah", volume([mention, *titles], 2022))
+    return tmp_path
+
+
+def test_gaps_rank_the_languages_that_nobody_names(well_served):
+    gaps = run_audit(AuditSettings(anthology=well_served)).gaps()
+    languages = load_catalogue(load_rules()).languages.values()
+    smaller = sorted((x.speakers for x in languages if 0 < (x.speakers or 0) < 45e6), reverse=True)
+    assert [row.speakers for row in gaps] == smaller[: len(gaps)]
+    assert "Sindhi" in {row.name for row in gaps[:10]}
+
+
+def test_asking_for_a_language_does_not_change_the_gaps(well_served):
+    asked = AuditSettings(anthology=well_served, languages=("maltese", "sindhi"))
+    assert run_audit(asked).gaps() == run_audit(AuditSettings(anthology=well_served)).gaps()
+
+
+def test_line_ends_do_not_change_the_signature(audit, anthology):
+    before = audit()["provenance"]["signature"]
+    for file in anthology.rglob("*.xml"):
+        file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+    assert audit()["provenance"]["signature"] == before
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "content"),
+    [
+        ("--overrides", "mine.csv", "paper,language,level\nW17-3001,de,none\n"),
+        ("--rules", "rules.toml", 'ambiguous = ["Tamil"]'),
+        ("--study", "study.toml", 'title = "Mine"'),
+    ],
+)
+def test_an_input_is_never_written_over(error, tmp_path, option, name, content):
+    (tmp_path / name).write_text(content)
+    assert "also an input" in error(option, tmp_path / name, "--out", tmp_path / name)
+    assert (tmp_path / name).read_text() == content
+
+
+@pytest.mark.parametrize("name", ["notes.json", "notes.csv"])
+def test_a_users_file_is_refused_before_the_work(ghaib, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    options = "--anthology", tmp_path / "nowhere", "--out", tmp_path / name
+    assert "already exists" in ghaib("audit", "run", *options, code=1).stderr
+
+
+@pytest.mark.parametrize("name", ["audit.json", "audit.csv"])
+def test_an_earlier_audit_is_replaced(audit, tmp_path, name):
+    audit("--out", tmp_path / name)
+    first = (tmp_path / name).read_bytes()
+    audit("--out", tmp_path / name, "--years", "2021")
+    assert (tmp_path / name).read_bytes() != first

@@ -6,6 +6,7 @@ import pytest
 from ghaib.audit import AuditSettings, audit_tables, diff_audits, run_audit
 from ghaib.audit.anthology.collection import parse, volumes
 from tests.audit.anthology import unpack
+from tests.audit.labelled import cut_down, precision_and_recall, read_labels
 
 # Counted independently of ghaib, as (in title or abstract, in title).
 COUNTED = {
@@ -63,7 +64,10 @@ def test_the_whole_anthology(full):
     assert len({paper.id for paper in audit.records}) == audit.papers
     assert len(audit.language("Urdu").mentioned) == 181  # and one retracted
     harm = run_audit(AuditSettings(anthology=full, venue="all", topic="harm"))
-    assert "2020.emnlp-main.197" in harm.language("Urdu").dedicated
+    urdu = {"2020.emnlp-main.197", "2024.lrec-main.422", "2026.abjadnlp-1.37"}
+    assert urdu <= set(harm.language("Urdu").mentioned)
+    assert "2023.semeval-1.273" not in harm.language("Hausa").mentioned  # by the team HausaNLP
+    assert {"Odia", "Sindhi"} <= {row.name for row in harm.gaps()}
 
 
 def test_we_read_what_the_official_library_reads(real_data, tmp_path):
@@ -83,3 +87,18 @@ def test_we_read_what_the_official_library_reads(real_data, tmp_path):
     (ours,) = volumes(parse(path.read_bytes(), path), path)
     assert len(official) == 38
     assert [entry[:3] for entry in ours.entries] == official
+
+
+def test_the_harm_topic_finds_woah_by_its_words(woah):
+    assert run_audit(AuditSettings(anthology=woah, topic="harm")).papers == 199  # 97% of 205
+
+
+def test_the_full_texts_agree_with_peoples_labels(real_data, full, tmp_path):
+    labels = read_labels(real_data)
+    anthology = cut_down(full, labels, tmp_path / "xml")
+    settings = AuditSettings(anthology=anthology, venue="all", papers=real_data / "papers/files")
+    audit = run_audit(settings)
+    precision, recall = precision_and_recall(labels, audit, "studied")
+    assert (audit.full_text.read, audit.full_text.unread) == (60, 0)
+    assert precision >= 0.9
+    assert recall >= 0.85

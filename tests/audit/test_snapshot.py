@@ -1,6 +1,8 @@
 import json
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -66,3 +68,10 @@ def test_a_checkout_states_its_commit_only_while_unchanged(ghaib, anthology, fir
     assert provenance()["modified"]
     assert "commit:" not in provenance()["signature"]
     assert provenance("--rev", first)["signature"] == clean["signature"]
+
+
+def test_a_local_audit_needs_no_git(anthology, first):
+    command = [sys.executable, "-m", "ghaib", "audit", "run", "--anthology", anthology]
+    done = subprocess.run(command, env=os.environ | {"PATH": ""}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("Of 5 papers")

@@ -77,6 +77,11 @@ def open_snapshot(
     return Snapshot(xml, "folder", commit, modified)
 
 
+def without_login(text: str) -> str:
+    """The text with the user name and password taken out of any address in it."""
+    return _CREDENTIALS.sub("", text)
+
+
 def _local_state(checkout: Path, xml: Path) -> tuple[str | None, bool]:
     try:
         commit = _git(checkout, "rev-parse", "HEAD")
@@ -86,7 +91,7 @@ def _local_state(checkout: Path, xml: Path) -> tuple[str | None, bool]:
 
 
 def _cached(url: str, rev: str | None, update: bool, progress: Progress) -> Snapshot:
-    public = _CREDENTIALS.sub("", url)
+    public = without_login(url)
     home = cache_dir() / "anthology" / digest(public)
     index = home / "refs.json"
     refs = read_versioned(index, "a cache index", 1)["refs"] if index.exists() else {}
@@ -156,5 +161,5 @@ def _git(folder: Path, *arguments: str, progress: Progress = silent) -> str:
                 lines.append(line.strip())
     if git.returncode:
         cause = next((line for line in lines if line.startswith("fatal:")), " ".join(lines[-1:]))
-        raise GhaibError(_CREDENTIALS.sub("", cause.removeprefix("fatal: ")).rstrip(".") + ".")
+        raise GhaibError(without_login(cause.removeprefix("fatal: ")).rstrip(".") + ".")
     return "\n".join(lines)

@@ -36,6 +36,8 @@ class LanguageCatalogue(msgspec.Struct, frozen=True, dict=True):
     codes: dict[str, str]
     names: dict[str, str]
     ambiguous: list[str]
+    long_codes: list[str]
+    """The three-letter forms of two-letter codes, such as `deu` and `ger`."""
 
     @cached_property
     def _by_name(self) -> dict[str, str]:
@@ -120,6 +122,7 @@ def build_catalogue(rules: "AuditRules") -> LanguageCatalogue:
         {code: target for code, target in sorted(codes.items()) if target in languages},
         dict(sorted(names.items())),
         sorted(ambiguous),
+        sorted({*LANGUAGE_ALPHA3.values(), *LANGUAGE_ALPHA3_BIBLIOGRAPHIC.values()}),
     )
 
 

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick
 
 from ghaib.audit.evidence.languages import plain
+from ghaib.audit.evidence.phrases import Phrases
 from ghaib.audit.evidence.scanned import Vocabulary
 from ghaib.audit.result import Evidence, Level
 
-_ENGLISH = "en"
+ENGLISH = "en"
 _SNIPPET = 50
-_WINDOW = 50
-_ANY_NAME = "{name}"
 _ANY_CASE_FROM_SPEAKERS = 1_000_000
 
 # Abstracts copied from PDFs lose spaces at line ends.
@@ -34,7 +32,7 @@ _NEXT_IN_LIST = re.compile(rf"{_JOINS}([A-Z][a-z']+)\b(?! (?!Language)[A-Z])")
 _PREVIOUS_IN_LIST = re.compile(rf"(?<![\w-])([A-Z][a-z']+){_JOINS}$")
 
 
-class _Mention(NamedTuple):
+class Mention(NamedTuple):
     start: int
     end: int
     code: str
@@ -42,13 +40,11 @@ class _Mention(NamedTuple):
 
 class MentionFinder:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        catalogue, not_languages = vocabulary.catalogue, vocabulary.not_languages
+        catalogue = vocabulary.catalogue
         self._names = catalogue.names
         self._ambiguous = set(catalogue.ambiguous)
         self._listable = self._ambiguous - set(vocabulary.common_words)
-        general = [p.removeprefix(_ANY_NAME) for p in not_languages if p.startswith(_ANY_NAME)]
-        self._general_trap = _either(general)
-        self._traps = cache(lambda name: _either(_naming(name, not_languages)))
+        self._not_languages = Phrases(vocabulary.not_languages)
         spellings = {
             spelling: name
             for name, code in catalogue.names.items()
@@ -67,12 +63,12 @@ class MentionFinder:
     def evidence(self, title: str, abstract: str) -> tuple[Evidence, ...]:
         """One piece of evidence for each language that the paper names."""
         title, abstract = normalize("NFC", title), normalize("NFC", abstract)
-        in_abstract = self._mentions(plain(abstract)) if abstract else []
-        in_title = self._mentions(plain(title), in_abstract)
+        in_abstract = self.mentions(plain(abstract)) if abstract else []
+        in_title = self.mentions(plain(title), in_abstract)
         if not (in_title or in_abstract):
             return ()
         found: dict[str, Evidence] = {}
-        others = {mention.code for mention in in_abstract} - {_ENGLISH}
+        others = {mention.code for mention in in_abstract} - {ENGLISH}
         for mention in in_title:
             if not _SET_ASIDE.search(title, 0, mention.start) and mention.code not in found:
                 found[mention.code] = _evidence(mention, "title", title, dedicated=True)
@@ -85,13 +81,14 @@ class MentionFinder:
                 found[mention.code] = _evidence(mention, "title", title, dedicated=False)
         return tuple(found.values())
 
-    def _mentions(self, text: str, confirmed: Sequence[_Mention] = ()) -> list[_Mention]:
+    def mentions(self, text: str, confirmed: Sequence[Mention] = ()) -> list[Mention]:
+        """Each name in a `plain` text. An ambiguous one counts if it is among `confirmed`."""
         hits = self._search(text, overlapping=True)
         if not (hits or confirmed):
             return []
         if len(hits) > 1:
             hits.sort(key=lambda hit: (hit[1], -hit[2]))
-        mentions: list[_Mention] = []
+        mentions: list[Mention] = []
         named: set[str] = set()
         covered = 0
         for pattern, start, end in hits:
@@ -106,23 +103,15 @@ class MentionFinder:
                 continue
             covered = end
             code = self._names[name]
-            if code in named or not self._trapped(name, text, start, end):
+            if not self._not_languages.cover(name, text, start, end):
                 named.add(code)
-                mentions.append(_Mention(start, end, code))
+                mentions.append(Mention(start, end, code))
         mentions += self._listed_with(mentions, text)
         if missing := {mention.code for mention in confirmed} - named:
             mentions += self._repeated(missing, text)
         return sorted(mentions)
 
-    def _trapped(self, name: str, text: str, start: int, end: int) -> bool:
-        if self._general_trap and self._general_trap.match(text, end):
-            return True
-        if not (traps := self._traps(name)):
-            return False
-        phrases = traps.finditer(text, max(0, start - _WINDOW), end + _WINDOW)
-        return any(phrase.start() < end and start < phrase.end() for phrase in phrases)
-
-    def _listed_with(self, mentions: list[_Mention], text: str) -> list[_Mention]:
+    def _listed_with(self, mentions: list[Mention], text: str) -> list[Mention]:
         """Ambiguous names that stand in a list or pair with a language: "Hausa, Ewe and Ga"."""
         seen, waiting, added = {m.start for m in mentions}, list(mentions), []
         while waiting:
@@ -133,15 +122,15 @@ class MentionFinder:
             for word in filter(None, (after, before)):
                 if word[1] in self._listable and word.start(1) not in seen:
                     seen.add(word.start(1))
-                    added.append(_Mention(*word.span(1), self._names[word[1]]))
+                    added.append(Mention(*word.span(1), self._names[word[1]]))
                     waiting.append(added[-1])
         return added
 
-    def _repeated(self, codes: set[str], title: str) -> Iterator[_Mention]:
+    def _repeated(self, codes: set[str], title: str) -> Iterator[Mention]:
         """An ambiguous name in a title, once the abstract has shown it to be a language."""
         for word in re.finditer(r"\b[A-Z][\w']+", title):
             if word[0] in self._ambiguous and self._names[word[0]] in codes:
-                yield _Mention(*word.span(), self._names[word[0]])
+                yield Mention(*word.span(), self._names[word[0]])
 
 
 def _spellings(name: str, speakers: int) -> Iterator[str]:
@@ -155,15 +144,6 @@ def _spellings(name: str, speakers: int) -> Iterator[str]:
         yield name.lower()
         yield name.upper()
     yield name[0].upper() + name[1:]
-
-
-def _naming(name: str, patterns: list[str]) -> list[str]:
-    return [p for p in patterns if name.casefold() in p.casefold() and not p.startswith(_ANY_NAME)]
-
-
-def _either(patterns: list[str]) -> re.Pattern[str] | None:
-    either = "|".join(f"(?:{pattern})" for pattern in patterns)
-    return re.compile(either, re.IGNORECASE) if patterns else None
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
@@ -186,11 +166,15 @@ def _marked_as_language(text: str, start: int, end: int) -> bool:
 
 
 def _evidence(
-    mention: _Mention, field: Literal["title", "abstract"], text: str, *, dedicated: bool
+    mention: Mention, field: Literal["title", "abstract"], text: str, *, dedicated: bool
 ) -> Evidence:
-    start, end, code = mention
-    left = text.rfind(" ", 0, max(0, start - _SNIPPET)) + 1
-    right = text.find(" ", end + _SNIPPET) % (len(text) + 1)
-    snippet = f"{'...' * bool(left)}{text[left:right]}{'...' * (right < len(text))}"
     level: Level = "dedicated" if dedicated else "mentioned"
-    return Evidence(code, level, field, text[start:end], snippet)
+    match = text[mention.start : mention.end]
+    return Evidence(mention.code, level, field, match, snippet(text, mention, _SNIPPET))
+
+
+def snippet(text: str, mention: Mention, reach: int) -> str:
+    """The whole words within about `reach` characters of a mention."""
+    left = text.rfind(" ", 0, max(0, mention.start - reach)) + 1
+    right = text.find(" ", mention.end + reach) % (len(text) + 1)
+    return f"{'...' * bool(left)}{text[left:right]}{'...' * (right < len(text))}"

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, PositiveInt, model_validator
 
+from ghaib.audit.evidence.topics import Topic
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import check_format
 from ghaib.study import Settings, read_toml, validate
@@ -16,7 +17,8 @@ PACKAGED = Path(__file__).parents[1] / "data" / "rules.toml"
 
 def _is_pattern(pattern: str) -> str:
     try:
-        re.compile(f"(?:{pattern})")
+        for part in pattern.split("{name}"):
+            re.compile(f"(?:{part})")
     except re.error as error:
         raise ValueError(f"not a regular expression: {error.msg}") from None
     return pattern
@@ -28,6 +30,7 @@ def _has_letters(name: str) -> str:
     return name.strip()
 
 
+Pattern = Annotated[str, AfterValidator(_is_pattern)]
 Name = Annotated[str, AfterValidator(_has_letters)]
 
 
@@ -48,12 +51,15 @@ class LanguageRule(Settings):
 class AuditRules(Settings):
     format: int = FORMAT
     split_macrolanguages: list[str] = []
-    not_languages: list[Annotated[str, AfterValidator(_is_pattern)]] = []
+    not_languages: list[Pattern] = []
     ambiguous: list[Name] = []
     common_words: list[Name] = []
     topics: dict[str, list[Name]] = {}
-    not_topics: dict[str, list[Name]] = {}
+    topic_hints: dict[str, list[Name]] = {}
+    other_senses: dict[str, list[Name]] = {}
+    other_subjects: dict[str, list[Name]] = {}
     multilingual: list[Name] = []
+    studied: dict[str, list[Pattern]] = {}
     series: dict[str, list[str]] = {}
     languages: dict[str, LanguageRule] = {}
 
@@ -66,30 +72,40 @@ class AuditRules(Settings):
         series = self.series_of(venue)
         return [] if series == "all" else self.series.get(series, [series])
 
-    def keywords(self, topic: str | None, extra: tuple[str, ...]) -> list[str]:
-        """A topic's keywords, with those given beside it."""
-        topics = {name.casefold(): words for name, words in self.topics.items()}
-        if topic and topic.casefold() not in topics:
-            raise unknown("topic", topic, self.topics)
-        words = [*(topics[topic.casefold()] if topic else ()), *extra]
-        for word in words:
-            if not re.match(r"\w[^*]*\*?$", word.strip()):
-                raise GhaibError(
-                    f"{word!r} is not a keyword. Give a word or phrase, with * only at its end.",
-                    word,
-                )
-        if topic and not words:
-            raise GhaibError(f"The topic {topic!r} has no keywords. Add some.", topic)
-        return sorted({" ".join(word.lower().split()) for word in words})
+    def topic(self, name: str | None, extra: tuple[str, ...]) -> Topic:
+        """A topic's words, with the keywords given beside it."""
+
+        def words(table: dict[str, list[str]]) -> list[str]:
+            wanted = (name or "").casefold()
+            return [word for key in table if key.casefold() == wanted for word in table[key]]
+
+        if name and name.casefold() not in map(str.casefold, self.topics):
+            raise unknown("topic", name, self.topics)
+        tables = self.topics, self.topic_hints, self.other_senses, self.other_subjects
+        keywords, hints, senses, subjects = (_keywords(words(table)) for table in tables)
+        topic = Topic(keywords, hints, senses, subjects, _keywords(list(extra)))
+        if name and not topic.words:
+            raise GhaibError(f"The topic {name!r} has no keywords. Add some.", name)
+        return topic
+
+
+def _keywords(words: list[str]) -> list[str]:
+    for word in words:
+        if not re.match(r"\w[^*]*\*?$", word.strip()):
+            raise GhaibError(
+                f"{word!r} is not a keyword. Give a word or phrase, with * only at its end.", word
+            )
+    return sorted({" ".join(word.lower().split()) for word in words})
 
 
 def load_rules(extension: Path | None = None) -> AuditRules:
     """The packaged rules. An extension adds to their lists and replaces single values."""
-    data = read_toml(PACKAGED)
+    data = read_toml(PACKAGED) | {"studied": read_toml(PACKAGED.with_name("studied.toml"))}
     if extension:
         added = read_toml(extension)
         check_format(added.get("format", FORMAT), extension, "a rules file", FORMAT)
-        validate(AuditRules, added, extension)
+        for key in validate(AuditRules, added, extension).studied.keys() - data["studied"]:
+            raise unknown(f"list under [studied] in {extension}", key, data["studied"])
         data = _merged(data, added)
     return validate(AuditRules, data)
 

@@ -1,9 +1,10 @@
-"""What a scan of the Anthology's files asks, and what it gives."""
+"""What the workers that scan the Anthology and read its papers are given, and give back."""
 
 import msgspec
 
 from ghaib.audit.evidence.languages import LanguageCatalogue
-from ghaib.audit.result import Edition, Paper
+from ghaib.audit.evidence.topics import Topic
+from ghaib.audit.result import Edition, Evidence, Paper, Unread
 
 
 class Vocabulary(msgspec.Struct, frozen=True):
@@ -14,12 +15,28 @@ class Vocabulary(msgspec.Struct, frozen=True):
     common_words: list[str]
 
 
+class StudiedRules(msgspec.Struct, frozen=True):
+    """The lists of data/studied.toml."""
+
+    references: list[str]
+    skipped_sections: list[str]
+    other_sections: list[str]
+    passing: list[str]
+    hypothetical: list[str]
+    others: list[str]
+    phrases: list[str]
+    people: list[str]
+    authors: list[str]
+    using: list[str]
+    data: list[str]
+    code_words: list[str]
+
+
 class ScanQuery(msgspec.Struct, frozen=True):
     """All that a file's result depends on, besides the file."""
 
     venues: list[str]
-    keywords: list[str]
-    not_topics: list[str]
+    topic: Topic
     multilingual: list[str]
     vocabulary: Vocabulary
     full_text: bool
@@ -33,6 +50,21 @@ class PaperSource(msgspec.Struct, frozen=True, gc=False):
     abstract: str
     link: str
     crc32: str
+
+
+class PaperFile(msgspec.Struct, frozen=True, gc=False):
+    """A file to read. `key` stands for its content together with the title and the abstract."""
+
+    key: str
+    path: str
+    checksum: str
+    title: str
+    abstract: str
+
+
+class Reading(msgspec.Struct, frozen=True, gc=False):
+    studied: tuple[Evidence, ...]
+    unread: Unread | None
 
 
 class ScannedVolume(msgspec.Struct, frozen=True):

@@ -7,7 +7,7 @@ from ghaib.audit.anthology.collection import PaperMetadata, Volume, parse, volum
 from ghaib.audit.anthology.xml_files import read_collection
 from ghaib.audit.evidence.mentions import MentionFinder
 from ghaib.audit.evidence.scanned import PaperSource, ScannedFile, ScannedVolume, ScanQuery
-from ghaib.audit.evidence.topics import topic_test
+from ghaib.audit.evidence.topics import Keywords, TopicTest
 from ghaib.audit.result import Edition, Paper
 
 _VENUE = re.compile(rb"<venue>\s*([^<\s]+)\s*</venue>")
@@ -17,8 +17,8 @@ class Scanner:
     def __init__(self, query: ScanQuery) -> None:
         self._query = query
         self._finder = MentionFinder(query.vocabulary)
-        self._on_topic = topic_test(query.keywords, query.not_topics) if query.keywords else None
-        self._multilingual = topic_test(query.multilingual)
+        self._on_topic = TopicTest(query.topic) if query.topic.words else None
+        self._multilingual = Keywords(query.multilingual)
 
     def scan(self, file: Path) -> ScannedFile:
         data, checksum = read_collection(file)
@@ -35,7 +35,7 @@ class Scanner:
     def _audit(self, volume: Volume) -> ScannedVolume:
         entries = volume.entries
         if self._on_topic:
-            entries = [e for e in entries if self._on_topic(f"{e.title} | {e.abstract}")]
+            entries = [e for e in entries if self._on_topic(e.title, e.abstract)]
         kept = [entry for entry in entries if not entry.withdrawn]
         to_read = kept if self._query.full_text else []
         return ScannedVolume(
@@ -48,7 +48,7 @@ class Scanner:
     def _paper(self, entry: PaperMetadata, year: int) -> Paper:
         identifier, title, abstract, _, key, authors, pages, doi, _, _ = entry
         evidence = self._finder.evidence(title, abstract)
-        multilingual = self._multilingual(f"{title} | {abstract}")
+        multilingual = not evidence and self._multilingual.count(f"{title} | {abstract}") > 0
         return Paper(
             identifier,
             year,

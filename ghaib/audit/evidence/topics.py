@@ -1,28 +1,69 @@
 """Whether a paper is on a topic."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+import msgspec
 from ahocorasick_rs import AhoCorasick
 
 _BETWEEN_WORDS = re.compile(r"[\s\-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}]+")
+_SENTENCE_END = re.compile(r"[.?!] ?(?=[A-Z])")
+_SENTENCES_NEEDED = 2
 
 
-def topic_test(keywords: Sequence[str], not_topics: Sequence[str] = ()) -> Callable[[str], bool]:
-    """A test for any of these whole words, in any case. A final * stands for any ending."""
-    phrases = [_BETWEEN_WORDS.split(keyword.removesuffix("*")) for keyword in keywords]
-    patterns = [
-        re.compile(
-            rf"(?<!\w){_BETWEEN_WORDS.pattern.join(map(re.escape, words))}"
-            + ("" if keyword.endswith("*") else r"(?!\w)")
-        )
-        for keyword, words in zip(keywords, phrases, strict=True)
-    ]
-    first_words = AhoCorasick([words[0] for words in phrases]).find_matches_as_indexes
+class Topic(msgspec.Struct, frozen=True):
+    """The words that select a paper. data/rules.toml says how each list counts."""
 
-    def on_topic(text: str) -> bool:
+    keywords: list[str]
+    hints: list[str]
+    other_senses: list[str]
+    other_subjects: list[str]
+    given: list[str]
+    """The user's own keywords, which always select a paper."""
+
+    @property
+    def words(self) -> list[str]:
+        return sorted({*self.keywords, *self.hints, *self.given})
+
+
+class Keywords:
+    """Whole words and phrases, in any case. A final * stands for any ending."""
+
+    def __init__(self, keywords: Sequence[str]) -> None:
+        phrases = [_BETWEEN_WORDS.split(word.lower().removesuffix("*")) for word in keywords]
+        self._patterns = [
+            re.compile(
+                rf"(?<!\w){_BETWEEN_WORDS.pattern.join(map(re.escape, words))}"
+                + ("" if keyword.endswith("*") else r"(?!\w)")
+            )
+            for keyword, words in zip(keywords, phrases, strict=True)
+        ]
+        self._first_words = AhoCorasick([words[0] for words in phrases]).find_matches_as_indexes
+
+    def count(self, text: str) -> int:
+        """The number of places in `text` that have a keyword."""
         text = text.lower()
-        hits = first_words(text, overlapping=True)
-        return any(patterns[index].match(text, start) for index, start, _ in hits)
+        hits = self._first_words(text, overlapping=True)
+        if not hits:
+            return 0
+        return len({start for index, start, _ in hits if self._patterns[index].match(text, start)})
 
-    return on_topic
+
+class TopicTest:
+    def __init__(self, topic: Topic) -> None:
+        self._keywords, self._words = Keywords(topic.keywords), Keywords(topic.words)
+        self._given, self._other_senses = Keywords(topic.given), Keywords(topic.other_senses)
+        self._other_subjects = Keywords(topic.other_subjects)
+
+    def __call__(self, title: str, abstract: str) -> bool:
+        text = f"{title} | {abstract}"
+        if self._given.count(text):
+            return True
+        count = self._words.count(text)
+        if not count or count <= 2 * self._other_senses.count(text):
+            return False
+        if self._words.count(title):
+            return True
+        sentences = sum(bool(self._words.count(part)) for part in _SENTENCE_END.split(abstract))
+        clear = sentences >= _SENTENCES_NEEDED or self._keywords.count(abstract) > 0
+        return clear and count > 2 * self._other_subjects.count(text)

@@ -7,7 +7,6 @@ from ghaib.audit.evidence.languages import build_catalogue, plain
 from ghaib.audit.evidence.mentions import MentionFinder
 from ghaib.audit.evidence.rules import load_rules
 from ghaib.audit.evidence.scanned import Vocabulary
-from ghaib.audit.evidence.topics import topic_test
 
 RULES = load_rules()
 CATALOGUE = build_catalogue(RULES)
@@ -40,6 +39,13 @@ def levels(title, abstract=""):
         "Elections in Tamil Nadu",
         "A Tagger for Tweets [In French]",
         "Maya, a programming language",
+        "HausaNLP at SemEval-2023 Task 10",
+        "TamilTigers@DravidianLangTech: Finding Slurs",
+        "Our team UrduCats came third.",
+        "Catching Russian trolls",
+        "Stance on the Catalan referendum",
+        "Tweets on the German federal election",
+        "Anti-Chinese sentiment and the Russian-Ukrainian war",
     ],
 )
 def test_not_languages(text):
@@ -65,6 +71,9 @@ def test_not_languages(text):
         ("Swiss German, ancient Greek and German Sign Language", "gsw grc gsg"),
         ("We document the Even language.", "eve"),
         ("Ido, a constructed language, is small.", "io"),
+        ("Russian trolls who write in Russian", "ru"),
+        ("German parliamentary debates", "de"),
+        ("Arabic Dialects at SemEval-2020", "ar"),
         ("Hausa, Ewe and Ga", "ha ee gaa"),
         ("We study Wambaya and Pitjantjatjara.", "wmb pjt"),
     ],
@@ -114,9 +123,3 @@ def test_evidence_quotes_the_text_once_for_each_language(words, gap):
     for found in evidence:
         assert found.match in found.snippet
         assert CATALOGUE.find(plain(found.match)).code == found.code
-
-
-def test_topic_keywords_are_whole_words():
-    on_topic = topic_test(["hate", "cyberbull*", "content moderation"])
-    assert all(map(on_topic, ["Hate-Speech", "on Cyberbullying", "content-moderation"]))
-    assert not any(map(on_topic, ["whatever", "chateau", "hated", "content and moderation"]))

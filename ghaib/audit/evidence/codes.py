@@ -1,0 +1,63 @@
+"""Languages that a paper gives only by their codes, as tables do."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from ghaib.audit.evidence.languages import LanguageCatalogue
+from ghaib.audit.evidence.mentions import ENGLISH, Mention
+
+_FROM_SPEAKERS = 300_000
+_FEWEST_IN_A_ROW = 3
+_FEWEST_LONG_IN_A_ROW = 4
+_CODE = r"[A-Za-z]{2,3}"
+_ARROW = r"(?:-| ?(?:[\N{LEFTWARDS ARROW}-\N{LEFT RIGHT DOUBLE ARROW}]|<?->|<?=>) ?)"
+_GAP = r"\b(?:[^\w=]|\d[KkMm]?){1,200}+"
+_ROW = re.compile(rf"(?<![\w.@/'-])(?:{_CODE}{_GAP}){{2,}}{_CODE}\b")
+_PAIR = re.compile(rf"(?<![\w./-])(?=({_CODE}){_ARROW}({_CODE})(?![\w/-]))")
+_ENGLISH_CODE = re.compile(r"[Ee][Nn][Gg]?\b")
+_WORD = re.compile(r"[A-Za-z]{2,}")
+
+
+class CodeFinder:
+    def __init__(self, catalogue: LanguageCatalogue, code_words: Collection[str]) -> None:
+        long_codes = set(catalogue.long_codes)
+        self._codes = {
+            spelling: target
+            for code, target in catalogue.codes.items()
+            if (catalogue.languages[target].speakers or 0) >= _FROM_SPEAKERS
+            and len(target) == 2
+            and (code == target or code in long_codes)
+            for spelling in (code, code.title(), code.upper())
+        }
+        self._words = set(code_words)
+
+    def mentions(self, text: str) -> Iterator[Mention]:
+        yield from self._pairs(text)
+        for candidate in _ROW.finditer(text):
+            yield from self._rows(list(_WORD.finditer(text, *candidate.span())))
+
+    def _pairs(self, text: str) -> Iterator[Mention]:
+        for english in _ENGLISH_CODE.finditer(text):
+            if text[english.start() - 1 : english.start()].isalpha():
+                continue
+            for pair in _PAIR.finditer(text, max(0, english.start() - 8), english.end() + 9):
+                codes = [self._codes.get(code) for code in pair.groups()]
+                alike = _form(pair[1]) == _form(pair[2])
+                if alike and all(codes) and codes.count(ENGLISH) == 1:
+                    for code in filter(None, codes):
+                        yield Mention(pair.start(1), pair.end(2), code)
+
+    def _rows(self, words: list[re.Match[str]]) -> Iterator[Mention]:
+        """Runs of codes in one form, which abbreviations such as "Avg" may interrupt."""
+        for form in dict.fromkeys(_form(word[0]) for word in words):
+            alike = [word for word in words if _form(word[0]) == form]
+            row = [word for word in alike if word[0] in self._codes]
+            distinct = {word[0].lower() for word in row}
+            fewest = _FEWEST_IN_A_ROW if form[0] == 2 else _FEWEST_LONG_IN_A_ROW
+            mostly = 4 * len(row) >= 3 * len(alike)
+            if mostly and len(distinct) >= fewest and len(distinct - self._words) >= fewest - 1:
+                yield from (Mention(*word.span(), self._codes[word[0]]) for word in row)
+
+
+def _form(word: str) -> tuple[int, bool, bool]:
+    return len(word), word.islower(), word.isupper()

@@ -1,0 +1,110 @@
+"""All the wording is invented."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ghaib.audit.evidence.languages import build_catalogue
+from ghaib.audit.evidence.rules import load_rules
+from ghaib.audit.evidence.scanned import StudiedRules, Vocabulary
+from ghaib.audit.evidence.studied import StudyFinder
+
+RULES = load_rules()
+FINDER = StudyFinder(
+    Vocabulary(build_catalogue(RULES), RULES.not_languages, RULES.common_words),
+    StudiedRules(**RULES.studied),
+)
+OPENING = "Abstract\nWe sort posts.\n1 Introduction\nPosts vary.\n2 Method\n"
+REFERENCES = (
+    "\nReferences\nAda Vale. 2019. A corpus of Tamil tweets. In Workshop on Posts.\n"
+    "Danish Rook and Bo Lind. 2020. We use Swedish data. Journal of Posts.\n"
+)
+
+
+def studied(text, title="A Paper", abstract=""):
+    return {found.code for found in FINDER.evidence(title, abstract, [text])}
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("We evaluate on Hausa.", "ha"),
+        ("We use the Sindhi corpus of Vale et al. (2019).", "sd"),
+        ("The dataset (Vale, 2019) covers Dutch, Basque,\nPersian and Ewe.", "nl eu fa ee"),
+        ("Language Train Test\nOdia 1,200 300\nRoman Urdu 900 100", "or ur"),
+        ("Language | Source\nAmharic | Forum\nSomali | News", "am so"),
+        ("Model En Fr It De\nOurs 81.2 80.1 79.0 78.3", "en fr it de"),
+        ("Lang F1\nsw 61.0\nyo 55.2\nur 70.9", "sw yo ur"),
+        ("Model amh hau ibo yor Avg\nOurs 1 2 3 4 5", "am ha ig yo"),
+        ("Scores on En\N{RIGHTWARDS ARROW}Ro and de-en follow.", "en ro de"),
+        ("Czech words inflect. Czech order is free. Errors in Czech remain.", "cs"),
+        ("Unlike work on Arabic, we collect Pashto posts.", "ps"),
+        ("All tweets are in English.", "en"),
+        ("We use Danish Wikipedia.", "da"),
+        ("3 Related Work\nThere are German corpora.\n4 Data\nOur posts are in Thai.", "th"),
+        ("Related Work\nThere are German corpora.\nData\nOur posts are in Thai.", "th"),
+        (f"{REFERENCES}A More Results\nWe also test on Welsh.", "cy"),
+    ],
+)
+def test_study(text, codes):
+    assert studied(OPENING + text) == set(codes.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        REFERENCES,
+        "Vale et al. (2019) built a corpus of German tweets.",
+        "They collected Italian comments.",
+        "Previous work has used Arabic data, but we take another path.",
+        "3 Related Work\nWe know of a Greek dataset.\n3.1 Lexicons\nA Polish lexicon exists.",
+        "Acknowledgments\nWe used advice from Korean colleagues.",
+        "We use the code of Danish Rook and Mandar Vale.",
+        "We train on the cluster of the Chinese University of Neelgaon.",
+        "We use the split of Zhuang et al. (2020).",
+        "We use subwords, which help in languages such as Finnish and Turkish.",
+        "For example, French texts mark gender.",
+        "We plan to collect Swahili data.",
+        "We do not evaluate on Japanese.",
+        "There is no dataset for Balochi.",
+        "We use a model that was pretrained on 17 Indian languages, with Hindi and Tamil.",
+        "We collect tweets by Russian trolls.",
+        "We drop non-English tweets.",
+        "So it is to be, as we do no ML or MT here.",
+        "Let yi = (hi, li) and take MT03 MT04 MT05 from en-US.",
+    ],
+)
+def test_not_study(text):
+    assert studied(OPENING + text) == set()
+
+
+def test_affiliations_are_not_read():
+    assert studied(f"Ada Vale\nOur Irish Data Lab, 12 Road\n{OPENING}") == set()
+
+
+def test_data_in_the_introduction_is_other_peoples():
+    assert studied("1 Introduction\nGerman corpora abound.\n2 Method\nWe count.") == set()
+
+
+def test_the_title_and_the_abstract_count():
+    assert studied(OPENING, "Tagging Urdu", "A tagger, also for Sindhi.") == {"ur", "sd"}
+
+
+def test_english_as_a_contrast_is_not_studied():
+    assert studied(OPENING, "Beyond English", "English dominates. Urdu is next.") == {"ur"}
+
+
+def test_evidence_has_the_page_the_words_and_the_rule():
+    (found,) = FINDER.evidence("A Paper", "", [OPENING, "Here.", "So we test\non Hausa."])
+    assert (found.page, found.match, found.rule) == (3, "Hausa", "authors")
+    assert "we test on Hausa" in found.snippet
+
+
+PIECES = ["We use", "Urdu", "En-De", "References", "1 Introduction", "2019.", "Related Work", "Ewe"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8), max_size=3))
+def test_any_text_gives_one_quotation_for_each_language(pages):
+    evidence = FINDER.evidence("", "", ["\n".join(page) for page in pages])
+    assert len({found.code for found in evidence}) == len(evidence)
+    assert all(found.match and found.match in found.snippet for found in evidence)

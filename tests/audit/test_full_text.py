@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from tests.audit.pdfs import pdf
+
+
+def record(result, paper):
+    return next(row for row in result["records"] if row["id"] == paper)
+
+
+def test_studied_comes_with_its_page_and_snippet(audit, papers):
+    result = audit("--full-text", "--papers", papers)
+    assert result["by"]["ur"]["studied"] == ["W17-3003"]
+    (found,) = record(result, "W17-3003")["studied"]
+    assert found["page"] == 2
+    assert "We collected 900 Urdu tweets." in found["snippet"]
+
+
+def test_unread_papers_are_not_among_those_that_state_no_language(audit, papers):
+    counts = audit("--papers", papers)["full_text"]
+    assert (counts["read"], counts["unread"], counts["no_language_stated"]) == (3, 2, 1)
+    assert counts["reasons"] == {"missing": 1, "scanned": 1}
+
+
+def test_the_other_levels_do_not_move(audit, papers):
+    def levels(result):
+        return {c: (r["mentioned"], r["dedicated"]) for c, r in result["by"].items()}
+
+    assert levels(audit("--papers", papers)) == levels(audit())
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "broken"),
+        (b"<html>Not found</html>", "broken"),
+        (pdf("We use Urdu data.")[:150], "broken"),
+        (pdf(""), "scanned"),
+        (pdf(*["Page"] * 501), "oversized"),
+        (pdf(*["Xq zvk plr wbt mnd\n" * 60] * 5), "not_english"),
+    ],
+    ids=["empty", "html", "cut off", "blank", "501 pages", "garbled"],
+)
+def test_a_bad_file_is_unread_with_its_reason(audit, papers, content, reason):
+    (papers / "W17-3002.pdf").write_bytes(content)
+    result = audit("--papers", papers)
+    assert record(result, "W17-3002")["unread"] == reason
+    assert result["by"]["ur"]["studied"] == ["W17-3003"]
+
+
+def test_a_file_over_64_mb_is_not_opened(audit, papers):
+    with (papers / "W17-3002.pdf").open("wb") as file:
+        file.truncate(65 * 1024**2)
+    assert record(audit("--papers", papers), "W17-3002")["unread"] == "oversized"
+
+
+def test_a_changed_file_is_read_again(audit, papers):
+    first = audit("--papers", papers)
+    (papers / "2021.woah-1.3.txt").write_text("We use Hausa data.", encoding="utf-16")
+    second = audit("--papers", papers)
+    assert second["by"]["ha"]["studied"] == ["2021.woah-1.3"]
+    assert second["provenance"]["signature"] != first["provenance"]["signature"]
+
+
+def test_a_repeat_starts_no_worker(audit, papers, monkeypatch):
+    first = audit("--papers", papers)
+    monkeypatch.delattr("ghaib.audit.workers.map_isolated")
+    assert audit("--papers", papers) == first
+
+
+def test_a_wrong_folder_is_an_error(error, tmp_path):
+    assert "does not exist" in error("--papers", tmp_path / "nowhere")
+
+
+def test_a_rules_file_extends_the_rules_for_studied(audit, papers, tmp_path):
+    (tmp_path / "rules.toml").write_text("[studied]\nphrases = ['900 {name}']")
+    assert (
+        audit("--papers", papers, "--rules", tmp_path / "rules.toml")["by"]["ur"]["studied"] == []
+    )
+
+
+def test_overrides_add_and_remove_studied(audit, papers, tmp_path):
+    path = tmp_path / "overrides.csv"
+    path.write_text("paper,language,level\nW17-3003,ur,none\n2021.woah-1.3,Hausa; Igbo,studied\n")
+    result = audit("--papers", papers, "--overrides", path)
+    assert result["by"]["ur"]["studied"] == []
+    assert result["by"]["ig"]["studied"] == result["by"]["ha"]["studied"] == ["2021.woah-1.3"]
+    assert result["by"]["ha"]["mentioned"] == []
+
+
+@pytest.fixture
+def diff(ghaib, tmp_path):
+    paths = tmp_path / "old.json", tmp_path / "new.json"
+    return lambda: json.loads(ghaib("audit", "diff", *paths, "--format", "json").stdout)
+
+
+def test_reading_the_papers_is_not_a_change_in_them(audit, papers, diff, tmp_path):
+    audit("--out", tmp_path / "old.json")
+    audit("--out", tmp_path / "new.json", "--papers", papers)
+    changes = diff()
+    assert changes["changed_settings"] == ["full_text"]
+    assert changes["first_appearances"] == changes["changed_counts"] == []
+
+
+def test_a_paper_that_one_audit_could_not_read_is_not_a_change(audit, papers, diff, tmp_path):
+    audit("--out", tmp_path / "old.json", "--papers", papers)
+    (papers / "w17-3003.PDF").unlink()
+    audit("--out", tmp_path / "new.json", "--papers", papers)
+    assert (diff()["read_once"], diff()["changed_counts"]) == (["W17-3003"], [])
+
+
+def test_the_diff_names_the_first_paper_to_study_a_language(audit, papers, diff, tmp_path):
+    (papers / "2021.woah-1.3.txt").write_text("We use Hausa data.")
+    audit("--out", tmp_path / "old.json", "--papers", papers, "--years", "2017")
+    audit("--out", tmp_path / "new.json", "--papers", papers)
+    first = {"code": "ha", "name": "Hausa", "level": "studied", "papers": ["2021.woah-1.3"]}
+    assert first in diff()["first_appearances"]

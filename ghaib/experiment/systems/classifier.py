@@ -17,7 +17,7 @@ from ghaib.experiment.systems.verdicts import meaning, scores_text
 CUT_INPUT = "input_truncated"
 """The `finish` of a reply about only the start of its text."""
 
-# On a CPU, larger batches only lose their place in the cache.
+# On a CPU, larger batches gain nothing.
 _BATCH_TOKENS = {"cpu": 1024}
 _ACCELERATED_BATCH_TOKENS = 8192
 _MOST_PADDING = 1.1

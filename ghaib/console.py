@@ -57,6 +57,17 @@ def note(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
+def confirm(question: str) -> bool:
+    """Ask for a yes. With nobody there to answer, it is a no."""
+    try:
+        return click.confirm(printable(question), err=True)
+    except click.Abort as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):
+            raise
+        note("")
+        return False
+
+
 def show(style: Format, document: object, tables: "Sequence[Table]") -> None:
     """Print `document` as JSON, or else the tables. CSV holds the first table only."""
     from ghaib.files import to_json

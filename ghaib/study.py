@@ -99,7 +99,7 @@ def _reworded(path: StrPath | None, section: str) -> Iterator[None]:
 
 class _Document(Settings):
     format: int = FORMAT
-    title: str = "Missed-in-Urdu"
+    title: str | None = None
     protocol: Protocol = "default"
     seed: int = 0
     language: str | None = None
@@ -128,7 +128,7 @@ class Study:
         return cls(Path(path) if path else None, validate(_Document, data, path))
 
     @property
-    def title(self) -> str:
+    def title(self) -> str | None:
         return self.document.title
 
     @property

@@ -50,7 +50,6 @@ def run_experiment(
     ask_again: Collection[str] = (),
     keep_models: bool = False,
     progress: Progress = silent,
-    watch: Progress | None = None,
 ) -> RunStatus:
     """Make the calls that the run in `out` still needs, and write its results.csv and run.json.
 
@@ -70,7 +69,7 @@ def run_experiment(
         if run.prepared.calls():
             from ghaib.experiment.calling.runner import Runner
 
-            Runner(run.prepared, settings, run.store).run(watch or progress)
+            Runner(run.prepared, settings, run.store).run(progress)
     return run.status
 
 

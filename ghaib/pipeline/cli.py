@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ghaib.console import PATH, note, progress_bars
+from ghaib.console import PATH, confirm, note, progress_bars
+from ghaib.errors import printable
+from ghaib.pipeline.outcome import STAGES, Outcome
 
 if TYPE_CHECKING:
-    from ghaib.experiment import Plan
-    from ghaib.pipeline import Outcome
+    from ghaib.experiment import ExperimentPlan
 
-_STAGES = ["audit", "corpora", "experiment", "stats", "report"]
-
-_yes = click.option("--yes", "-y", is_flag=True, help="Accept the plan of model calls unasked.")
+_yes = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
 _max_cost = click.option(
     "--max-cost", type=float, metavar="USD", help="Stop before the run's spending passes this."
 )
@@ -22,7 +21,7 @@ _max_cost = click.option(
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=PATH, default="ghaib-demo")
-@click.option("--model", "models", multiple=True, metavar="NAME", help="Also run the experiment.")
+@click.option("--model", "models", multiple=True, metavar="NAME", help="Replaces the baseline.")
 @click.option("--base-url", metavar="URL", help="An OpenAI-compatible server for --model.")
 @click.option("--api-key-env", metavar="VARIABLE", help="The variable that holds its key.")
 @_max_cost
@@ -41,6 +40,8 @@ def demo(folder: Path, yes: bool, **experiment: Any) -> None:
 
     study = write_demo(folder)
     click.echo(f"The papers and posts in {folder} are invented. No number here is a finding.\n")
+    if experiment["models"] and experiment["models"] != ("baseline",):
+        experiment["given"] = {}  # a chat model translates for itself
     _run(study, yes, experiment=experiment)
     click.echo("\nNext, audit the real Anthology: ghaib audit run --years 2017-2025")
 
@@ -64,14 +65,15 @@ def init(folder: Path) -> None:
 @click.argument("study", metavar="[STUDY.toml]", type=PATH, default="study.toml")
 @click.option("--update", is_flag=True, help="Fetch the Anthology again.")
 @click.option("--previous", type=PATH, metavar="RESULTS", help="Open the report with what changed.")
-@click.option("--skip", type=click.Choice(_STAGES), multiple=True, help="Leave a stage as it is.")
+@click.option("--skip", type=click.Choice(STAGES), multiple=True, help="Leave a stage as it is.")
 @_max_cost
 @_yes
 def run(study: Path, yes: bool, max_cost: float | None, **options: Any) -> None:
     """Run every stage of a study, redoing only what changed.
 
-    It asks before any call that may cost money, and never publishes. Where a key or a source is
-    missing, it does the rest and says so. It exits with status 1 if a stage failed.
+    It asks before it spends money, runs the study's Python code or downloads many PDFs, and it
+    never publishes. Where a key or a source is missing, it does the rest and says so. It exits with
+    status 1 if a stage failed.
 
     \b
     Example:
@@ -82,55 +84,39 @@ def run(study: Path, yes: bool, max_cost: float | None, **options: Any) -> None:
 
 
 def _run(study: Path, yes: bool, **options: Any) -> None:
-    from ghaib.experiment.display import live_progress
     from ghaib.pipeline import run_study
     from ghaib.printing import render
 
-    with ExitStack() as displays:
-        opened: dict[Any, Any] = {}
+    with ExitStack() as screen:
+        bars = screen.enter_context(progress_bars())
 
-        def on_demand(display: Any) -> Any:
-            """A display that opens on first use, so that only one draws at a time."""
+        def clear_bars() -> None:
+            nonlocal bars
+            screen.close()
+            bars = screen.enter_context(progress_bars())
 
-            def update(*arguments: Any) -> None:
-                if display not in opened:
-                    opened[display] = displays.enter_context(display())
-                opened[display](*arguments)
-
-            return update
-
-        def close_displays() -> None:
-            displays.close()
-            opened.clear()
-
-        def finished(outcome: "Outcome") -> None:
-            close_displays()
-            click.echo(f"{outcome.stage:<10}  {outcome.state:<9}  {outcome.summary}")
+        def finished(outcome: Outcome) -> None:
+            clear_bars()
+            click.echo(printable(f"{outcome.stage:<10}  {outcome.state:<9}  {outcome.summary}"))
             for line in outcome.missing:
-                click.echo(f"  - {line}")
+                click.echo(printable(f"  - {line}"))
 
-        def approve(plan: "Plan") -> bool:
-            close_displays()
+        def approve(plan: "ExperimentPlan") -> bool:
+            clear_bars()
             note("\n" + render(plan.tables()[0]))
-            return yes or _confirm()
+            return yes or confirm("Make these calls?")
+
+        def approve_download(count: int, site: str) -> bool:
+            clear_bars()
+            return yes or confirm(f"Download {count:,} PDFs from {site}?")
 
         outcomes = run_study(
             study,
             approve=approve,
-            progress=on_demand(progress_bars),
-            watch=on_demand(live_progress),
+            approve_download=approve_download,
+            progress=lambda *step: bars(*step),
             finished=finished,
             **options,
         )
     if failed := [outcome.stage for outcome in outcomes if outcome.state == "failed"]:
         raise click.ClickException(f"Not finished: {', '.join(failed)}. The reasons are above.")
-
-
-def _confirm() -> bool:
-    try:
-        return click.confirm("Make these calls?", err=True)
-    except click.Abort as stop:
-        if isinstance(stop.__context__, KeyboardInterrupt):
-            raise
-        note("")
-        return False  # nobody is there to answer

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+STAGES = ("audit", "corpora", "experiment", "stats", "report")
+
 State = Literal["done", "unchanged", "skipped", "failed"]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`missing` says what the stage had to go without, and how to supply it."""
+    """`missing` holds its notes, such as what the stage had to go without and how to supply it."""
 
     stage: str
     state: State

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _GARBLED = re.compile(
     r"\?{2,} \?{2,} \?{2}|(?:[\xd8-\xdb][^\x00-\x7f]){3}|(?:\xe0[\xa4-\xba][^\x00-\x7f]){3}"
 )
-_GARBLED_SAMPLE = 2000
+_GARBLED_SAMPLE = 200
 
 
 class Nested(str):

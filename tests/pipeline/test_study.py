@@ -7,10 +7,12 @@ from collections import Counter
 
 import pytest
 
+from ghaib.outputs import locked_folder
 from ghaib.pipeline import run_study, write_demo, write_study
 from tests.audit.anthology import paper, unpack, volume, write_collection
 from tests.experiment.server import MODELS, Server, error, truth
 
+EVERY_STAGE = ["audit", "corpora", "experiment", "stats", "report"]
 LABELS = {"hate", "offensive", "normal"}
 
 
@@ -24,6 +26,12 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
+def use_models(study, lines):
+    """Put these settings in the place of the demo's own [experiment], which comes last."""
+    before = study.read_text(encoding="utf-8").partition("[experiment]")[0]
+    study.write_text(f"{before}[experiment]\n{lines}\n", encoding="utf-8")
+
+
 def append(path, text):
     with path.open("a", encoding="utf-8") as file:
         file.write(text)
@@ -35,18 +43,24 @@ def study(tmp_path):
 
 
 @pytest.fixture
+def finished(demo_folder):
+    return demo_folder / "study.toml"
+
+
+@pytest.fixture
 def server():
     with Server() as running:
         yield running
 
 
-def test_the_demo_needs_no_network_and_shows_no_model(ghaib, tmp_path, monkeypatch):
+def test_the_demo_runs_every_stage_with_no_network(ghaib, tmp_path, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("used the network"))
-    assert "invented" in ghaib("demo", tmp_path / "demo").stdout
+    output = ghaib("demo", tmp_path / "demo").stdout
+    assert "invented" in output
+    assert re.findall(r"(?m)^(\w+) +done", output) == EVERY_STAGE
     results = tmp_path / "demo/results"
     assert "Invented sample" in (results / "report/report.html").read_text(encoding="utf-8")
-    assert not (results / "run").exists()
-    assert not (results / "stats.json").exists()
+    assert "Missed-in-Urdu is" in output
 
 
 def test_the_demo_keeps_edits_and_leaves_other_folders_alone(ghaib, study, tmp_path):
@@ -56,23 +70,65 @@ def test_the_demo_keeps_edits_and_leaves_other_folders_alone(ghaib, study, tmp_p
     assert "did not write" in ghaib("demo", tmp_path, code=1).stderr
 
 
-def test_only_what_changed_is_redone(study):
-    def redone():
-        return {stage for stage, state in states(run_study(study)).items() if state == "done"}
+def redone(study, **options):
+    outcomes = run_study(study, **options)
+    assert "failed" not in states(outcomes).values(), outcomes
+    return {stage for stage, state in states(outcomes).items() if state == "done"}
 
-    assert redone() == {"audit", "corpora", "report"}
-    append(study, "# a comment\n")
-    assert redone() == set()
-    edit(
-        study.parent / "raw/sample_english/posts.csv",
-        "until nine on weekdays.,normal",
-        "late.,hate",
-    )
-    assert redone() == {"corpora", "report"}
-    (study.parent / "results/release/removed.parquet").unlink()
-    assert redone() == {"corpora"}
-    edit(study, 'venue = "sample"', 'venue = "sample"\nyears = 2024')
-    assert redone() == {"audit", "report"}
+
+def test_a_comment_redoes_nothing(finished):
+    append(finished, "# a comment\n")
+    assert redone(finished) == set()
+
+
+def test_a_changed_post_redoes_all_that_follows_from_it(finished):
+    edit(finished.parent / "raw/sample_english/posts.csv", "on weekdays.,normal", "today.,normal")
+    assert redone(finished) == {"corpora", "experiment", "stats", "report"}
+
+
+def test_a_deleted_output_is_made_again(finished):
+    (finished.parent / "results/release/removed.parquet").unlink()
+    assert redone(finished) == {"corpora"}
+
+
+def test_a_changed_setting_redoes_its_stage_and_the_report(finished):
+    edit(finished, 'venue = "sample"', 'venue = "sample"\nyears = 2024')
+    assert redone(finished) == {"audit", "report"}
+
+
+@pytest.mark.parametrize("name", ["audit.json", "stats.json"])
+def test_a_file_that_the_study_did_not_write_is_never_replaced(ghaib, finished, name):
+    path = finished.parent / "results" / name
+    append(path, "\n")
+    mine = path.read_bytes()
+    assert "Move or delete it" in ghaib("run", finished, code=1).stderr
+    assert path.read_bytes() == mine
+
+
+def test_a_table_cut_down_in_a_spreadsheet_is_kept_but_not_believed(ghaib, finished):
+    run = finished.parent / "results/run"
+    whole = (run / "results.csv").read_bytes()
+    cut = b"".join(whole.splitlines(keepends=True)[:5])
+    (run / "results.csv").write_bytes(cut)
+    assert "has been edited" in ghaib("run", finished).stdout
+    assert (run / "results.csv").read_bytes() == whole
+    assert (run / "results.edited.csv").read_bytes() == cut
+
+
+def test_a_second_run_on_one_results_folder_is_refused(ghaib, finished):
+    with locked_folder(finished.parent / "results"):
+        assert "Another ghaib command" in ghaib("run", finished, code=1).stderr
+
+
+def test_a_study_runs_its_python_function_only_after_a_yes(ghaib, study):
+    ran = study.parent / "ran"
+    code = f"open({str(ran)!r}, 'w').close()\njudge = lambda texts: ['normal'] * len(texts)\n"
+    (study.parent / "study_filter.py").write_text(code, encoding="utf-8")
+    use_models(study, 'models = ["python:study_filter:judge"]')
+    assert "wait for your yes" in ghaib("run", study, "--skip", "report", input="n\n").stdout
+    assert not ran.exists()
+    assert "stats       done" in ghaib("run", study, "--skip", "report", input="y\n").stdout
+    assert ran.exists()
 
 
 def test_no_call_is_made_without_a_yes(ghaib, study, server):
@@ -91,7 +147,7 @@ def test_no_call_is_made_without_a_yes(ghaib, study, server):
 
 def test_missing_keys_and_sources_are_named_and_the_rest_is_done(ghaib, study):
     edit(study, '"sample_english"]', '"sample_english", "hs_ru_20"]')
-    append(study, '[experiment]\nmodels = ["gpt-6-luna"]\n')
+    use_models(study, 'models = ["gpt-6-luna"]')
     output = ghaib("run", study).stdout
     assert re.search(r"hs_ru_20: Nothing at .*HS-RU-20.*kaggle", output)
     assert "OPENAI_API_KEY" in output
@@ -101,7 +157,7 @@ def test_missing_keys_and_sources_are_named_and_the_rest_is_done(ghaib, study):
 def test_a_failed_stage_does_not_stop_the_others(ghaib, study):
     (study.parent / "anthology/xml/2024.sample.xml").write_text("<collection")
     with Server(intercept=lambda request: error(401)) as server:
-        append(study, f'[experiment]\nmodels = ["{MODELS[0]}"]\nbase_url = "{server.url}"\n')
+        use_models(study, f'models = ["{MODELS[0]}"]\nbase_url = "{server.url}"')
         result = ghaib("run", study, "--yes", code=1)
     assert "2024.sample.xml" in result.stdout
     assert "corpora     done" in result.stdout
@@ -114,7 +170,7 @@ def test_a_failed_stage_does_not_stop_the_others(ghaib, study):
         ("[stats]\ncorection = 'holm'", "'correction'"),
         ("[reprot]", "'report'"),
         ("[publish]\nvisibilty = 'public'", "'visibility'"),
-        ("[experiment]\nmodels = ['gpt-6-lunar']", "'gpt-6-luna'"),
+        ("translator = 'gpt-6-lunar'", "'gpt-6-luna'"),
     ],
 )
 def test_a_mistyped_setting_stops_the_study_before_it_starts(ghaib, study, line, suggestion):
@@ -142,8 +198,7 @@ def test_init_keeps_an_edited_file_and_every_example_in_it_is_valid(ghaib, tmp_p
     text = re.sub(r'(?m)^( *)# (?=\w+ = |\[|"[\w/.-]+",$|\{)', r"\1", path.read_text("utf-8"))
     path.write_text(text.replace('previous = "results-2026"', ""), encoding="utf-8")
     assert "already exists" in ghaib("init", tmp_path, code=1).stderr
-    everything = ["audit", "corpora", "experiment", "stats", "report"]
-    assert set(states(run_study(path, skip=everything)).values()) == {"skipped"}
+    assert set(states(run_study(path, skip=EVERY_STAGE)).values()) == {"skipped"}
 
 
 def test_the_published_study_on_real_data(ghaib, real_data, tmp_path):

@@ -29,7 +29,7 @@ def rows(path):
 def replies(run):
     """The stored replies, without those to the test call that opens each command."""
     with closing(sqlite3.connect(Path(run, "replies.sqlite"))) as store:
-        query = "select number, key, input, text from replies where condition != 'check'"
+        query = "select model, condition, task, input, text from replies where condition != 'check'"
         return store.execute(query).fetchall()
 
 
@@ -114,8 +114,7 @@ def test_a_half_finished_run_makes_only_the_calls_that_are_left(old, server, gha
     ghaib("experiment", "run", "--study", "study.toml", "--out", "half-run")
     after = replies("half-run")
     assert after[: len(before)] == before
-    assert {key for _, key, *_ in after} == {key for _, key, *_ in replies("results/run")}
-    assert len(after) == len({key for _, key, *_ in after})
+    assert sorted(after) == sorted(replies("results/run"))
     assert lost(rows("results/run/results.csv"), rows("half-run/results.csv")) == []
 
 

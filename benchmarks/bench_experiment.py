@@ -1,4 +1,4 @@
-"""Requests a second against the scripted server, and how well bad translations are caught."""
+"""Requests a second against the scripted server."""
 
 import json
 import sys
@@ -9,10 +9,7 @@ from subprocess import PIPE, Popen
 from urllib.request import urlopen
 
 from benchmarks.measure import GHAIB, command, peer_python
-from ghaib.corpora.release import Release
-from ghaib.experiment.design.posts import Post
 from ghaib.experiment.designing import make_method
-from ghaib.experiment.replies.reading import Reply, rewrite_defect
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.printing import Table
 from tests.experiment.runs import invented_text, write_posts
@@ -130,44 +127,10 @@ def limited(folder):
     )
 
 
-def translation_check(folder, data):
-    """Real posts stand in for replies, since no real translations are at hand."""
-    command(*GHAIB, "corpora", "build", "--raw", data / "corpora", "--out", folder / "release")
-    release = Release.open(folder / "release")
-    (rewrite,) = make_method(ExperimentSettings(), "default", 0).conditions[0].rewrites
-    nastaliq = Post("", "", "آج موسم اچھا ہے", None, None, None, False, "", "nastaliq")
-    rows = []
-
-    def add(case, right, source, pairs):
-        wrong = sum(
-            (rewrite_defect(Reply(reply), post, rewrite) is None) != (right == "classify")
-            for post, reply in pairs
-        )
-        rows.append([case, right, source, len(pairs), wrong, f"{wrong / len(pairs):.2%}"])
-
-    for source, record in release.manifest.sources.items():
-        table = release.posts(source).to_pylist()
-        posts = [nastaliq._replace(text=row["text"], variety=row["variety"]) for row in table]
-        if record.entry.control:
-            add("English as the reply", "classify", source, [(nastaliq, p.text) for p in posts])
-            continue
-        posts = [p for p in posts if p.variety not in ("english", "other") and " " in p.text]
-        add("The post, echoed", "reject", source, [(p, p.text) for p in posts])
-        shortened = [(p, p.text.partition(" ")[2]) for p in posts]
-        add("The same, less its first word", "reject", source, shortened)
-    return Table(
-        "Telling a translation from a reply that is still Urdu",
-        ["Reply", "Right answer", "Source", "Posts", "Wrong", "Share"],
-        rows,
-        "Urdu posts are those of two or more words that are not tagged english or other.",
-    )
-
-
 def run(data, work):
     inspect = peer_python(work, "inspect", "inspect-ai", "openai")
     with tempfile.TemporaryDirectory(dir=work) as folder:
         return [
             *(throughput(Path(folder), inspect, latency) for latency in (LATENCY, LATENCY / 10)),
             limited(Path(folder)),
-            translation_check(Path(folder), data),
         ]

@@ -8,6 +8,7 @@ from ghaib.errors import GhaibError, unknown
 from ghaib.experiment.design.conditions import make_conditions, make_prompts
 from ghaib.experiment.design.design import Design, Method
 from ghaib.experiment.design.models import check_models, resolve
+from ghaib.experiment.replies import READING_VERSION
 from ghaib.experiment.sampling.candidates import Candidates
 from ghaib.experiment.sampling.file_posts import read_file
 from ghaib.experiment.sampling.renderings import read_renderings
@@ -91,6 +92,7 @@ def make_design(
         corpus_sha256=checksum,
         corpus_signature=release.manifest.signature if release else None,
         cleaning=cleaning,
+        reading=READING_VERSION,
         splits=settings.splits,
         posts=posts,
         inherited=inherited,

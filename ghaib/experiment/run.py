@@ -8,7 +8,7 @@ from pathlib import Path
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
 from ghaib.experiment.designing import make_design
-from ghaib.experiment.ledger.folder import LOCK_WAIT, RESULTS, STORE, no_run
+from ghaib.experiment.ledger.folder import LOCK_WAIT, RESULTS, STORE, SUMMARY, no_run
 from ghaib.experiment.ledger.notes import change_notes
 from ghaib.experiment.ledger.preparation import Preparation, obstacles, prepare
 from ghaib.experiment.ledger.state import RunState, state_of
@@ -17,7 +17,6 @@ from ghaib.experiment.ledger.store import ReplyStore, open_store
 from ghaib.experiment.ledger.summary import mark_unfinished
 from ghaib.experiment.ledger.writing import (
     last_summary,
-    read_under_older_rules,
     restore_table,
     write_outputs,
 )
@@ -110,8 +109,10 @@ def open_run(
             state = state_of(prepared.design_taking_part(), prepared.replies)
         run = OpenRun(prepared, store)
         if earlier:
-            run.notes += change_notes(state, earlier, read_under_older_rules(folder))
+            run.notes += change_notes(state, earlier)
             run.notes += filter(None, [restore_table(folder, store)])
+        else:  # a table whose store is gone cannot be made again, so it must be put aside
+            (folder / SUMMARY).unlink(missing_ok=True)
         kept = state.rows.keys() - set(prepared.asked)
         mark_unfinished(folder)
         store.set_design(state.design)

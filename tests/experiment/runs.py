@@ -2,10 +2,13 @@
 
 import csv
 import hashlib
+import json
 import sqlite3
 from contextlib import closing
 
-from ghaib.experiment import ExperimentSettings, run_experiment
+from ghaib.corpora import CorporaSettings, build_release
+from ghaib.experiment import ExperimentSettings, plan_experiment, run_experiment
+from ghaib.study import Study
 from tests.experiment.server import truth
 
 LABELS = ("normal", "normal", "normal", "offensive", "offensive", "hate")
@@ -44,8 +47,15 @@ def untrue(rows):
     ]
 
 
+def build(study):
+    """Build the release of a study file, where `ghaib run` would."""
+    folder = study.parent / "results" / "release"
+    build_release(Study.load(study).section("corpora", CorporaSettings), folder)
+    return folder
+
+
 def query(out, sql):
-    with closing(sqlite3.connect(out / "replies.sqlite")) as db:
+    with closing(sqlite3.connect(out / "replies.sqlite")) as db, db:
         return db.execute(sql).fetchall()
 
 
@@ -65,6 +75,9 @@ class Experiment:
         self.server.requests.clear()
         return run_experiment(self.corpus, self.settings(**stated), self.out, **options or {})
 
+    def plan(self, options=None, **stated):
+        return plan_experiment(self.corpus, self.settings(**stated), self.out, **options or {})
+
     def arguments(self, *more):
         place = ["--corpus", self.corpus, "--base-url", self.server.url, "--out", self.out]
         return [str(argument) for argument in (*place, "--model", "fake-alder", *more)]
@@ -72,6 +85,10 @@ class Experiment:
     @property
     def rows(self):
         return read_rows(self.out / "results.csv")
+
+    @property
+    def summary(self):
+        return json.loads((self.out / "run.json").read_text("utf-8"))
 
     @property
     def calls(self):

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 
@@ -91,3 +92,53 @@ def test_a_real_model_behind_a_real_server(ghaib, tmp_path):
     assert all(served.startswith(name) and text and tokens > 50 for served, text, tokens in stored)
     ghaib(*command)
     assert query(out, "SELECT count(*) FROM replies") == [(len(stored),)]
+
+
+@pytest.fixture
+def coded_study(experiment, tmp_path):
+    """A study whose function leaves the file `imported` when it is imported."""
+    (tmp_path / "marking.py").write_text(
+        "import pathlib\npathlib.Path(__file__).with_name('imported').touch()\n"
+        "def judge(texts):\n    return ['normal'] * len(texts)\n"
+    )
+    study = tmp_path / "study.toml"
+    study.write_text('[experiment]\nmodels = [{ name = "mine", id = "python:marking:judge" }]')
+    yield "--study", study, "--corpus", experiment.corpus, "--out", experiment.out
+    sys.modules.pop("marking", None)
+
+
+@pytest.mark.parametrize("more", [(), ("--model", "mine")])
+@pytest.mark.parametrize("answer", ["n\n", ""])
+def test_a_studys_function_is_not_run_without_a_yes(ghaib, coded_study, tmp_path, more, answer):
+    result = ghaib("experiment", "run", *coded_study, *more, input=answer, code=1)
+    assert "python:marking:judge" in result.output and not (tmp_path / "imported").exists()
+
+
+@pytest.mark.parametrize(("more", "answer"), [((), "y\n"), (("--yes",), "")])
+def test_a_studys_function_is_run_after_a_yes(ghaib, coded_study, experiment, more, answer):
+    ghaib("experiment", "run", *coded_study, *more, input=answer)
+    assert {row["original"] for row in experiment.rows} == {"normal"}
+
+
+def test_the_plan_names_a_function_without_importing_it(ghaib, coded_study, tmp_path):
+    plan = json.loads(ghaib("experiment", "plan", *coded_study, "--format", "json").stdout)
+    assert plan["functions"] == ["python:marking:judge"] and not (tmp_path / "imported").exists()
+
+
+def test_a_malformed_parameter_is_not_quoted_back(ghaib, experiment):
+    result = ghaib("experiment", "plan", *experiment.arguments("--parameter", "sk-made-up"), code=2)
+    assert "NAME=VALUE" in result.output and "sk-made-up" not in result.output
+
+
+def test_a_sample_is_a_number_or_all(ghaib, experiment):
+    result = ghaib("experiment", "plan", *experiment.arguments("--sample", "most"), code=1)
+    assert 'sample: give a whole number above 0, or "all"' in result.output
+
+
+def test_one_model_of_a_study_is_run_without_the_prompt_of_another(ghaib, experiment, tmp_path):
+    (tmp_path / "study.toml").write_text(
+        '[experiment]\nmodels = ["fake-alder", { name = "fake-birch", prompt = "mine" }]\n'
+        'prompts.mine.system = "Classify it."'
+    )
+    ghaib("experiment", "run", *experiment.arguments("--study", tmp_path / "study.toml"))
+    assert list(experiment.summary["prompts"]) == ["classify", "translate"]

@@ -76,23 +76,53 @@ def test_equal_calls_are_made_once(experiment):
     assert len(experiment.rows) == 10 and len(experiment.calls) == 4
 
 
-def test_growing_makes_only_the_planned_new_calls(experiment):
-    assert not is_up_to_date(experiment.corpus, experiment.settings(), experiment.out)
-    for stated in ({}, {"sample": 40}, {"sample": 40, "models": TWO}):
-        settings = experiment.settings(**stated)
-        plan = plan_experiment(experiment.corpus, settings, experiment.out)
-        assert not is_up_to_date(experiment.corpus, settings, experiment.out)
-        experiment.run(**stated)
-        assert plan.calls - 3 <= len(experiment.calls) <= plan.calls
-        assert plan.calls == (124 if "models" in stated else 62)
-        assert is_up_to_date(experiment.corpus, settings, experiment.out)
+# Twenty posts: each is classified, translated and classified again, and two are repeated.
+CALLS_FOR_20 = 20 * 3 + 2
+
+
+@pytest.mark.parametrize("growth", [{"sample": 40}, {"models": TWO}])
+def test_growing_makes_only_the_planned_new_calls(experiment, growth):
+    experiment.server.intercept = lambda r: "Classify" not in r.system and always_translates(r)
+    experiment.run()
+    assert experiment.plan(**growth).calls == CALLS_FOR_20
+    experiment.run(**growth)
+    assert len(experiment.calls) == CALLS_FOR_20
+
+
+def always_translates(request):
+    words = request.user.split()
+    return completion(request.model, f"This is the matter of {words[2]} and of {words[4]}")
+
+
+def test_a_change_of_pace_makes_no_call(experiment):
+    experiment.run()
     table = experiment.rows
-    assert experiment.run(**stated, concurrency=3, timeout=9).complete
+    assert experiment.run(concurrency=3, timeout=9).complete
     assert not experiment.server.requests and experiment.rows == table
-    assert plan_experiment(experiment.corpus, settings, experiment.out).calls == 0
-    assert not is_up_to_date(experiment.corpus, settings, experiment.out, seed=1)
+
+
+def up_to_date(experiment, seed=0, **stated):
+    return is_up_to_date(
+        experiment.corpus, experiment.settings(**stated), experiment.out, seed=seed
+    )
+
+
+def test_a_run_is_up_to_date_once_it_has_finished(experiment):
+    assert not up_to_date(experiment)
+    experiment.run()
+    assert up_to_date(experiment, concurrency=3)
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"sample": 10}, {"parser": "paper"}])
+def test_other_settings_make_a_run_stale(experiment, change):
+    experiment.run()
+    assert not up_to_date(experiment, **change)
+
+
+def test_another_corpus_makes_a_run_stale(experiment):
+    experiment.run()
     write_posts(experiment.corpus, 61)
-    assert not is_up_to_date(experiment.corpus, settings, experiment.out)
+    assert not up_to_date(experiment)
 
 
 @pytest.mark.parametrize(
@@ -112,16 +142,6 @@ def test_a_changed_setting_never_mixes_with_old_answers(experiment, change):
     assert experiment.rows == before and not experiment.server.requests
 
 
-def test_a_model_named_alone_joins_the_earlier_ones(experiment):
-    experiment.run()
-    experiment.run({"keep_models": True}, models=["fake-birch"])
-    assert {request.model for request in experiment.calls} == {"fake-birch"}
-    assert Counter(row["model"] for row in experiment.rows) == dict.fromkeys(TWO, 20)
-    assert not is_up_to_date(experiment.corpus, experiment.settings(models=TWO[1:]), experiment.out)
-    experiment.run(models=["fake-birch"])
-    assert len(experiment.rows) == 20
-
-
 def test_further_conditions_and_one_translator_for_all(experiment):
     texts = ["آج موسم اچھا ہے", "aaj mausam kharab hai", "The weather is fine today"]
     write_rows(experiment.corpus, ["id", "text"], enumerate(texts))
@@ -138,7 +158,7 @@ def test_further_conditions_and_one_translator_for_all(experiment):
             assert row[name] in ({""} if row["id"] == "2" else labels)
 
 
-def test_another_language_needs_no_code(experiment):
+def test_a_condition_of_the_users_own(experiment):
     write_rows(experiment.corpus, ["id", "text"], [[0, "aaj mausam acha hai"], [1, "kal aao"]])
     answers = {"aaj mausam acha hai": "आज मौसम अच्छा है", "kal aao": "Come tomorrow"}
     experiment.server.intercept = lambda r: (
@@ -173,23 +193,32 @@ def test_blocks_are_kept_until_they_are_asked_again(experiment):
     assert not untrue(experiment.rows)
 
 
-def test_unusable_models_are_left_out_until_they_can_be_called(experiment, monkeypatch):
+@pytest.fixture
+def with_a_keyed_model(experiment):
     keyed = {"name": "fake-birch", "base_url": experiment.server.url, "api_key_env": "BIRCH_KEY"}
-    models = ["fake-alder", keyed, "gemini-2.5-flash"]
-    arguments = experiment.corpus, experiment.settings(models=models), experiment.out
-    plan = plan_experiment(*arguments)
-    assert plan.calls == 62 and [model.model for model in plan.usable] == ["fake-alder"]
+    return {"models": ["fake-alder", keyed]}
+
+
+def test_the_plan_leaves_out_a_model_with_no_key(experiment, with_a_keyed_model):
+    plan = experiment.plan(**with_a_keyed_model)
+    assert plan.calls == CALLS_FOR_20 and [m.model for m in plan.usable] == ["fake-alder"]
     assert not experiment.server.requests and not experiment.out.exists()
-    status = experiment.run(models=models)
-    assert status.complete and list(status.left_out) == ["fake-birch", "gemini-2.5-flash"]
-    assert len(experiment.rows) == 20 and is_up_to_date(*arguments)
+
+
+def test_a_model_is_left_out_until_it_has_a_key(experiment, with_a_keyed_model, monkeypatch):
+    status = experiment.run(**with_a_keyed_model)
+    assert status.complete and list(status.left_out) == ["fake-birch"]
+    assert up_to_date(experiment, **with_a_keyed_model)
     monkeypatch.setenv("BIRCH_KEY", "invented")
-    assert not is_up_to_date(*arguments)
-    experiment.run(models=models)
+    assert not up_to_date(experiment, **with_a_keyed_model)
+
+
+def test_a_finished_model_needs_its_key_no_more(experiment, with_a_keyed_model, monkeypatch):
+    monkeypatch.setenv("BIRCH_KEY", "invented")
+    experiment.run(**with_a_keyed_model)
     monkeypatch.delenv("BIRCH_KEY")
-    assert is_up_to_date(*arguments)
-    assert list(experiment.run(models=models).problems) == ["gemini-2.5-flash"]
-    assert len(experiment.rows) == 40
+    assert not experiment.run(**with_a_keyed_model).problems
+    assert Counter(row["model"] for row in experiment.rows) == dict.fromkeys(TWO, 20)
 
 
 def test_nothing_is_made_when_no_model_can_be_called(experiment):
@@ -216,10 +245,11 @@ def test_a_cost_limit_needs_a_price(experiment):
 
 
 def test_the_plan_counts_cost_and_limits(experiment):
-    settings = experiment.settings(price=(1, 5), requests_per_minute=31)
+    settings = experiment.settings(price=(1, 5), requests_per_minute=CALLS_FOR_20 / 2)
     (plan,) = plan_experiment(experiment.corpus, settings).models
     assert plan.cost == pytest.approx((plan.input_tokens + 5 * plan.output_tokens) / 1e6)
-    assert plan.seconds == 120 and 62 * 60 < plan.input_tokens < 62 * 120
+    assert plan.seconds == 120
+    assert 60 < plan.input_tokens / plan.calls < 120  # each prompt has 50 to 75 words
 
 
 def test_a_running_run(experiment, tmp_path):

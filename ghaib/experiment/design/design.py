@@ -47,6 +47,8 @@ class Design(Method):
     corpus_signature: str | None
     cleaning: str | None
     """The version of the rules that cleaned the corpus, where it is known."""
+    reading: int
+    """The version of the rules for replies when the design was made."""
     splits: tuple[str, ...]
     posts: list[SampledPost]
     inherited: bool

@@ -33,10 +33,10 @@ def design_notes(design: Design) -> Iterator[str]:
             )
 
 
-def change_notes(state: RunState, earlier: Design, read_anew: bool) -> Iterator[str]:
-    """How this command changes what the folder held. `read_anew` is for replies of older rules."""
+def change_notes(state: RunState, earlier: Design) -> Iterator[str]:
+    """How this command changes what the folder held."""
     design = state.design
-    if read_anew:
+    if earlier.reading != design.reading:
         changed = sum(bool(step.before) and step.outcome == PENDING for _, step in state.cells())
         yield "The stored replies are read again under newer rules, and all are kept." + (
             f" Translations that now give a text with no label yet: {changed:,}. Each needs a call."

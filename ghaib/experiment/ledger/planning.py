@@ -15,7 +15,7 @@ from ghaib.experiment.ledger.plan import ExperimentPlan, ModelPlan
 from ghaib.experiment.ledger.preparation import obstacles, prepare
 from ghaib.experiment.ledger.state import ModelCalls
 from ghaib.experiment.ledger.store import open_store
-from ghaib.experiment.ledger.writing import last_summary, read_under_older_rules, table_is_current
+from ghaib.experiment.ledger.writing import last_summary, table_is_current
 from ghaib.experiment.request import request_digest
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.files import StrPath
@@ -47,8 +47,8 @@ def plan_experiment(
     prepared = prepare(design, earlier, replies, idle, ask_again, keep_models)
     calls = prepared.state.calls
     notes: list[str] = []
-    if out and earlier:
-        notes += change_notes(prepared.state, earlier, read_under_older_rules(Path(out)))
+    if earlier:
+        notes += change_notes(prepared.state, earlier)
     if changed := [name for name in spent if name in calls and not calls[name].made]:
         notes.append(f"No stored reply of {', '.join(changed)} fits these posts and settings.")
     models = [_model_plan(m, calls[m.name], prepared.problems.get(m.name)) for m in design.callers]

@@ -117,5 +117,5 @@ def prepare(
     cells = state.cells(asked) if ask_again else ()
     if again := {step.call.key for _, step in cells if step.outcome in ask_again}:
         state = state_of(design, {key: r for key, r in replies.items() if key not in again})
-    problems = {name: why for name, why in idle.items() if state.calls[name].left}
+    problems = {name: why for name, why in idle.items() if state.is_behind(name)}
     return Preparation(state, asked, problems)

@@ -52,6 +52,10 @@ class RunState:
                 if call.key in made and call.question.model.name == name:
                     yield call, step.outcome if call is step.call else "", made[call.key]
 
+    def is_behind(self, name: str) -> bool:
+        """Whether a model has calls to make, or has not answered the prompts as they are now."""
+        return bool(self.calls[name].left) or name in self.design.earlier_prompts
+
     def called(self, name: str) -> bool:
         return bool(self.calls[name].made or self.calls[name].failed)
 

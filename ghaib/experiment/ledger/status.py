@@ -125,7 +125,7 @@ def _model_status(
     cells = Counter((trial.condition, step.outcome) for trial, step in state.cells([model.name]))
     for (condition, outcome), count in cells.items():
         outcomes.setdefault(condition, {})[outcome] = count
-    problem = stops.get(model.name) if calls.left else None
+    problem = stops.get(model.name) if state.is_behind(model.name) else None
     if calls.failed and not problem:
         failed = f"{len(calls.failed):,} ({next(iter(calls.failed.values())).error})"
         problem = f"Calls that failed: {failed}. Run again to ask them again."

@@ -16,6 +16,7 @@ Record = dict[str, Any]
 _FORMAT_1: Record = {
     "language": None,
     "cleaning": None,
+    "reading": 1,
     "splits": [],
     "inherited": False,
     "given": {},
@@ -64,6 +65,7 @@ def design_to_json(design: Design) -> str:
         "corpus_sha256": design.corpus_sha256,
         "corpus_signature": design.corpus_signature,
         "cleaning": design.cleaning,
+        "reading": design.reading,
         "splits": design.splits,
         "posts": [
             [
@@ -101,6 +103,7 @@ def design_from_json(text: str, version: int) -> Design:
         corpus_sha256=record["corpus_sha256"],
         corpus_signature=record["corpus_signature"],
         cleaning=record["cleaning"],
+        reading=record["reading"],
         splits=tuple(record["splits"]),
         posts=list(map(_post, record["posts"])),
         inherited=record["inherited"],

@@ -29,14 +29,9 @@ def last_summary(folder: Path) -> dict[str, Any]:
     return {}
 
 
-def read_under_older_rules(folder: Path) -> bool:
-    rules = last_summary(folder).get("rules")
-    return bool(rules and rules["reading"] != READING_VERSION)
-
-
 def table_is_current(folder: Path) -> bool:
     """Whether results.csv is as it was written, and was written under today's rules."""
-    return _is_as_written(folder) and not read_under_older_rules(folder)
+    return _is_as_written(folder) and last_summary(folder)["rules"]["reading"] == READING_VERSION
 
 
 def _is_as_written(folder: Path) -> bool:

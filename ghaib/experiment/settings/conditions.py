@@ -29,7 +29,7 @@ class Rewrite(Settings):
     prompt: str
     varieties: tuple[str, ...] = ()
     unchanged: tuple[str, ...] = ()
-    urdu_share: tuple[Share, Share] = (0, 1)
+    urdu_share: tuple[Share, Share] = (0.0, 1.0)
     urdu_kept: Share | None = None
     script: str | None = None
     script_share: Share = 0.6

@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from ghaib.experiment.settings.conditions import Condition, ConditionName, Prompt
 from ghaib.experiment.settings.models import Connection, Dollars, ModelSettings
@@ -20,6 +27,13 @@ def _named(entries: object) -> object:
     return [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
 
 
+def _size_or_all(value: object, check: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return check(value)
+    except ValidationError:
+        raise ValueError('give a whole number above 0, or "all"') from None
+
+
 Size = Annotated[int, Field(gt=0)]
 
 
@@ -32,7 +46,7 @@ class ExperimentSettings(Connection):
     language: str | None = None
     profiles: tuple[LocalPath, ...] = ()
     splits: tuple[Literal["train", "validation", "test"], ...] = ()
-    sample: Size | Literal["all"] | None = None
+    sample: Annotated[Size | Literal["all"] | None, WrapValidator(_size_or_all)] = None
     sizes: dict[str, Size] = {}
     balanced: bool = False
     text_column: str = "text"
@@ -101,7 +115,9 @@ class ExperimentSettings(Connection):
         chosen = [*overrides["models"], *(overrides["conditions"] or stated.conditions)]
         spare = _prompts_of([*stated.models, *stated.conditions]) - _prompts_of(chosen)
         spare -= {"classify", "translate", overrides.get("prompt") or stated.prompt}
-        overrides["prompts"] = {n: p for n, p in stated.prompts.items() if n not in spare}
+        overrides["prompts"] = overrides.get("prompts") or {
+            n: p for n, p in stated.prompts.items() if n not in spare
+        }
         overrides["folder"] = stated.folder
         if moved:
             overrides["api_key_env"] = overrides.get("api_key_env") or ""

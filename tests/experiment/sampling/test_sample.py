@@ -122,3 +122,31 @@ def test_datasets_and_controls_in_a_file(tmp_path):
 def test_bad_files(tmp_path, header, rows, message):
     with pytest.raises(GhaibError, match=message):
         sampled(write_rows(tmp_path / "p.csv", header, rows))
+
+
+@pytest.mark.parametrize(
+    ("labels", "settled"),
+    [
+        (["hate", "normal", "hate"], ("hate", True)),
+        (["hate", "offensive"], (None, True)),
+        (["harmful", "hate"], ("hate", True)),
+        (["", "Neutral"], ("normal", False)),
+    ],
+)
+def test_copies_settle_on_one_label(tmp_path, labels, settled):
+    rows = [["kya haal hai", label] for label in labels]
+    (post,) = sampled(write_rows(tmp_path / "p.csv", ["text", "label"], rows))
+    assert (post.gold, post.harmful) == settled
+
+
+def test_a_spreadsheets_error_is_no_post(tmp_path):
+    path = write_rows(tmp_path / "p.csv", ["text"], [["#NAME?"], ["kya haal hai"]])
+    assert [post.text for post in sampled(path)] == ["kya haal hai"]
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_a_release_and_a_file_of_its_rows_give_one_sample(release, balanced):
+    file = release / "data" / "sample_roman" / "train.parquet"
+    stated = {"sample": 30, "balanced": balanced, "datasets": ["sample_roman"]}
+    golds = [Counter(p.gold for p in sampled(path, **stated)) for path in (release, file)]
+    assert golds[0] == golds[1] and (golds[0]["hate"] == 10) == balanced

@@ -1,0 +1,99 @@
+import pytest
+
+from ghaib.errors import GhaibError
+from tests.experiment.runs import write_rows
+
+# Invented.
+POSTS = [
+    ["a", "آج موسم اچھا ہے @dost", "The weather is fine @friend", "aaj mausam acha hai"],
+    ["b", "تم بہت برے ہو", "You are very bad", ""],
+    ["c", "کل ملتے ہیں", " ", "kal milte hain"],
+]
+GIVEN = {"translated": "english"}
+FUNCTION = "def judge(texts):\n    return ['harmful' if 'bad' in t else 'normal' for t in texts]\n"
+
+
+@pytest.fixture
+def posts(experiment):
+    write_rows(experiment.corpus, ["id", "text", "english", "roman"], POSTS)
+    return experiment
+
+
+@pytest.fixture
+def function(posts, tmp_path):
+    """A system that cannot translate, and reads only English."""
+    (tmp_path / "english_judge.py").write_text(FUNCTION)
+    return {"models": ["python:english_judge:judge"], "folder": tmp_path}
+
+
+def column(experiment, name):
+    return {row["id"]: row[name] for row in experiment.rows}
+
+
+def test_a_given_translation_is_masked_and_replaces_the_models_own(posts):
+    posts.run(given=GIVEN)
+    expected = {"a": "The weather is fine <user>", "b": "You are very bad", "c": ""}
+    assert column(posts, "translation") == expected
+    assert all("Classify" in request.system for request in posts.calls)
+    assert posts.summary["models"][0]["english"] == "given"
+
+
+def test_an_empty_cell_is_no_rendering(posts, ghaib):
+    ghaib("experiment", "run", *posts.arguments("--given", "transliterated=roman"))
+    asked = {id_ for id_, outcome in column(posts, "condition_transliterated").items() if outcome}
+    assert asked == {"a", "c"}
+
+
+@pytest.mark.parametrize(("key", "value"), [("id", "b"), ("text", "تم  بہت برے ہو!")])
+def test_a_file_of_renderings_is_joined_by_id_or_text(posts, tmp_path, key, value):
+    file = write_rows(tmp_path / "renderings.csv", [key, "english"], [[value, "You are awful"]])
+    posts.run(given=GIVEN, renderings=file)
+    assert column(posts, "translation") == {"a": "", "b": "You are awful", "c": ""}
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "message"),
+    [
+        (["id", "english"], [["z", "Hello"]], "no sampled post"),
+        (["id", "english"], [["a", "Hello"], ["a", "Goodbye"]], "occurs twice"),
+        (["post", "english"], [["a", "Hello"]], "no `text` or `id`"),
+        (["id", "englsh"], [["a", "Hello"]], "no column 'english'"),
+    ],
+)
+def test_a_file_of_renderings_that_does_not_fit(posts, tmp_path, header, rows, message):
+    file = write_rows(tmp_path / "renderings.csv", header, rows)
+    with pytest.raises(GhaibError, match=message):
+        posts.plan(given=GIVEN, renderings=file)
+
+
+def test_a_release_needs_a_file_of_renderings(experiment, release):
+    experiment.corpus = release
+    with pytest.raises(GhaibError, match="--renderings"):
+        experiment.plan(given=GIVEN)
+
+
+def test_a_two_way_function_judges_the_given_english(posts, function):
+    posts.run(**function, given=GIVEN)
+    assert column(posts, "original") == dict.fromkeys("abc", "normal")
+    assert column(posts, "translated") == {"a": "normal", "b": "harmful", "c": ""}
+    (model,) = posts.summary["models"]
+    assert (model["kind"], model["two_way"]) == ("python", True)
+
+
+def test_with_no_english_it_is_asked_only_as_written(posts, function):
+    assert any("only as written" in note for note in posts.plan(**function).notes)
+    assert posts.run(**function).complete
+    assert set(column(posts, "translated").values()) == {""}
+    assert posts.summary["models"][0]["english"] is None
+
+
+def test_a_translator_translates_each_post_once_for_it(posts, function):
+    posts.run(**function, translator="fake-elm")
+    assert len(posts.calls) == len(POSTS)
+    assert column(posts, "translated") == column(posts, "condition_fixed_translator")
+    assert set(column(posts, "translated").values()) == {"normal"}
+
+
+def test_only_a_chat_model_can_be_the_translator(posts, function):
+    with pytest.raises(GhaibError, match="cannot translate"):
+        posts.plan(translator=function["models"][0])

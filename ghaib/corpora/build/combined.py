@@ -8,7 +8,7 @@ import numpy as np
 
 from ghaib.corpora.build.duplicates import Selection, repeated, without
 from ghaib.corpora.build.rows import Positions, SourceRows
-from ghaib.corpora.build.votes import RowLabel, SourceVote, across_sources
+from ghaib.corpora.build.votes import RowLabel, SourceVote, across_sources, is_denied
 from ghaib.corpora.matching import Matcher
 from ghaib.corpora.sources.harms import claimed, denied
 from ghaib.labels import BASES, Meaning
@@ -44,20 +44,25 @@ def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]
     def vote(row: int) -> SourceVote:
         return SourceVote(row, labels[row], harms(origins[row], labels[row].meaning))
 
-    # A harmful post that its source lost as a near copy still must not be normal through another.
-    lost = {row for s in sources.values() for row in s.near_copies if labels[row].harmful}
-    overturned = set()
+    # A harmful label counts even if its source lost the row, so that no other source clears it.
+    near = {row for s in sources.values() for row in s.near_copies if labels[row].harmful}
+    tied = {row for s in sources.values() for row in s.tied if labels[row].harmful}
+    lost, relabelled = near | tied, set()
     head_of = np.arange(len(labels))
     for voters in repeated(matcher, np.append(members, sorted(lost)).astype(np.intp)):
         if not (copies := [row for row in voters if row not in lost]):
             continue
-        head, label, conflict = across_sources([vote(row) for row in copies])
-        if label.meaning == "normal" and copies != voters:
-            backer, label, conflict = across_sources([vote(row) for row in voters])
-            if backer in lost:
-                overturned.add(head)
+        votes = [vote(row) for row in copies]
+        head, label, conflict = across_sources(votes)
+        if label.meaning in ("normal", "harmful") and near.intersection(voters):
+            backer, label, conflict = across_sources([vote(r) for r in voters if r not in tied])
+            if backer in near:
+                relabelled.add(head)
                 backer, label = head, RowLabel(label.meaning, label.label_basis)
             head = backer
+        doubts = (vote(row) for row in voters if row in tied)
+        if label.meaning == "normal" and not all(is_denied(doubt, votes) for doubt in doubts):
+            label, conflict = RowLabel("unknown", "partial"), True
         if conflict:
             kept.label_conflicts.add(head)
         head_of[copies] = head
@@ -65,7 +70,7 @@ def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]
 
     heads = members[head_of[members] == members]
     strengths = [
-        len(BASES) if row in overturned else BASES.index(labels[row].label_basis)
+        len(BASES) if row in relabelled else BASES.index(labels[row].label_basis)
         for row in heads.tolist()
     ]
     preferred = heads[np.lexsort((rows.splits[heads], strengths))].tolist()

@@ -31,6 +31,8 @@ class Selection:
     near_conflicts: set[int] = field(default_factory=set)
     near_copies: list[int] = field(default_factory=list)
     """One row for each text that was removed as a near copy."""
+    tied: list[int] = field(default_factory=list)
+    """The rows that were removed in a tie."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def sift(name: str, rows: SourceRows, matcher: Matcher, protocol: Protocol) -> S
             heads |= {row: head for row in group if row != head}
         else:
             removed |= dict.fromkeys(group, Removal("label_tie"))
+            kept.tied += group
     tied = sum(group[0] in removed for group in disputed)
 
     distinct = without(preferred, [*removed, *heads]).tolist()

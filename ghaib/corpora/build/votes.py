@@ -71,7 +71,7 @@ def across_sources(votes: Sequence[SourceVote]) -> tuple[int, RowLabel, bool]:
     normals = [vote for vote in votes if vote.label.meaning == "normal"]
     if not (claims or normals):
         return votes[0].row, votes[0].label, False
-    denied = [any(claim.harms <= normal.harms for normal in normals) for claim in claims]
+    denied = [is_denied(claim, normals) for claim in claims]
     conflict = any(denied) or disagree(claim.label for claim in claims)
     # One harm that nobody denies makes the post harmful, however many call it normal.
     voters = sorted(claims + normals) if all(denied) else claims
@@ -86,6 +86,11 @@ def across_sources(votes: Sequence[SourceVote]) -> tuple[int, RowLabel, bool]:
     if meaning == "harmful":
         meaning = settle_label(claim.label.meaning for claim in claims)
     return backer.row, backer.label._replace(meaning=meaning), conflict
+
+
+def is_denied(claim: SourceVote, votes: Iterable[SourceVote]) -> bool:
+    """Whether a source that looked for the claimed harm calls the post normal."""
+    return any(vote.label.meaning == "normal" and claim.harms <= vote.harms for vote in votes)
 
 
 def sort_key(label: RowLabel) -> tuple[str, ...]:

@@ -88,3 +88,8 @@ def test_a_threat_that_its_source_removes_as_a_near_copy_is_not_normal_elsewhere
     threats = [(TEA, "1", "test"), (f"{TEA} ji", "1")]
     release = build(tmp_path, a=([(f"{TEA} ji", "0")], BINARY), b=(threats, THREATS))
     assert pick(release.posts("combined"), "source", "text", "label") == [("b", TEA, "hate")]
+
+
+def test_a_post_on_which_the_threat_source_is_torn_has_no_label(tmp_path):
+    release = build(tmp_path, a=said("0", BINARY), b=([(TEA, "1"), (TEA, "0")], THREATS))
+    assert pick(release.posts("combined"), *COLUMNS) == [(None, None, "partial", True)]

@@ -21,7 +21,7 @@ _SHOWN_CHARACTERS = 40
 def label_rows(
     name: str, source: Source, rows: RawRows, texts: Sequence[str], clean: Cleaner
 ) -> list[RowLabel]:
-    """The label of each row, whose clean text is in `texts`."""
+    """The label of each row, whose clean text is in `texts`. Refinements are clean too."""
     used = (label for label, *row in zip(rows.labels, texts, rows.splits, strict=True) if all(row))
     _check_known(name, "labels", source.labels, Counter(used), clean)
     spellings = _by_folded(source.labels)
@@ -63,7 +63,7 @@ def _finer_labels(
     _check_known(name, "refine.labels", refine.labels, Counter(cell for _, cell in rows), clean)
     spellings = _by_folded(refine.labels)
     copies = defaultdict(list)
-    for text, (_, cell) in zip(clean([text for text, _ in rows]), rows, strict=True):
+    for text, cell in rows:
         if (label := spellings.get(fold(cell))) is not None:
             copies[text].append(RowLabel(refine.labels[label], source.label_basis, label))
     settled = {text: majority(votes) if votes[1:] else votes[0] for text, votes in copies.items()}

@@ -96,8 +96,15 @@ def prepare_rows(
     profile.check_language(found.texts, f"Source {name}")
     originals = [_encodable(text) for text in found.texts] if protocol == "paper" else None
     texts, clean = found.texts, partial(clean_source, source=source, profile=profile)
+    first = list(texts) if found.refinements else []
     for start in range(0, len(texts), _BATCH_ROWS):
         texts[start : start + _BATCH_ROWS] = clean(texts[start : start + _BATCH_ROWS])
+    # A second annotation mostly repeats the raw texts of the first, which are clean by now.
+    cleaned = dict(zip(first, texts, strict=False))
+    found.refinements = [
+        (cleaned[text] if text in cleaned else clean([text])[0], label)
+        for text, label in found.refinements
+    ]
     is_post = np.array([bool(text) and not is_spreadsheet_error(text) for text in texts], bool)
     if not is_post.any():
         raise GhaibError(f"Source {name} has no posts. Check its file and its `text` column.", name)

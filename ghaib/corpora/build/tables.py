@@ -38,6 +38,9 @@ class RowTables:
     found: BuildFindings
     columns: pa.Table
     texts: pa.Array
+    labels: dict[RowLabel, int]
+    """Each distinct label, before or after a vote, and its number."""
+    label_of: Positions
 
     @classmethod
     def of(cls, found: BuildFindings) -> Self:
@@ -55,7 +58,11 @@ class RowTables:
         }
         # Given `str`, Arrow would leave a UTF-8 copy cached in each one.
         texts = pa.array(map(str.encode, rows.published), pa.large_string(), size=len(origins))
-        return cls(found, pa.table(columns), texts)
+        votes = [found.combined.kept, *(source.kept for source in found.sifted.values())]
+        distinct = set(rows.labels).union(*(kept.settled.values() for kept in votes))
+        labels = {label: number for number, label in enumerate(distinct)}
+        label_of = np.fromiter(map(labels.get, rows.labels), np.intp, len(origins))
+        return cls(found, pa.table(columns), texts, labels, label_of)
 
     def with_text(self, table: pa.Table) -> pa.Table:
         texts = self.texts.take(table["text"]).cast(pa.string())
@@ -121,12 +128,9 @@ class RowTables:
     ) -> dict[str, pa.Array]:
         """Those of `fields` that a row or its label gives."""
         names = [field.name for field in fields]
-        distinct: dict[RowLabel, int] = {}
-        own = self.found.rows.labels
-        labels = (settled.get(row) or own[row] for row in rows.tolist())
-        codes = np.fromiter(
-            (distinct.setdefault(label, len(distinct)) for label in labels), np.intp
-        )
+        label_of = self.label_of.copy()
+        label_of[list(settled)] = [self.labels[label] for label in settled.values()]
+        codes, distinct = label_of[rows], self.labels
         return {
             name: self.columns[name].take(rows)
             for name in names

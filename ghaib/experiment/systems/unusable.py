@@ -3,17 +3,19 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ghaib.experiment.design.model import Model
 from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.calls import Call
+from ghaib.experiment.systems.error_body import without_echo
 from ghaib.labels import UNUSABLE
 
 # In standard errors above one half.
 _MARGIN = 3
 _FEWEST_TO_STOP = 20
 _FEWEST_IF_ALL = 5
-_EXAMPLES = 3
+_LOOKED_AT, _EXAMPLES = 100, 3
 _EXAMPLE_CHARACTERS = 60
 
 _LABEL_MAP = (
@@ -33,48 +35,63 @@ _FIXES = {
 }
 
 
+class _Lost(NamedTuple):
+    outcome: str
+    call: Call
+    reply: Reply
+
+
+class _Replies:
+    """The keys of one task's calls."""
+
+    def __init__(self) -> None:
+        self.out: set[str] = set()
+        self.answered: set[str] = set()
+        self.lost: dict[str, _Lost] = {}
+
+
 class ReplyTally:
     """One model's replies so far. Labels and rewritten posts are judged apart."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._asked: dict[bool, set[str]] = {False: set(), True: set()}
-        self._unusable: dict[bool, dict[str, tuple[str, Reply]]] = {False: {}, True: {}}
+        self._tasks = {False: _Replies(), True: _Replies()}
 
     def expect(self, call: Call) -> None:
         """A call counts as usable while it is out, since blocks and refusals come back first."""
-        self._asked[call.question.rewrites].add(call.key)
+        self._tasks[call.question.rewrites].out.add(call.key)
 
     def add(self, call: Call, outcome: str, reply: Reply) -> None:
         """Count a reply once. `outcome` is what it amounted to; an error is no reply."""
-        self.expect(call)
-        if reply.error:
-            self._asked[call.question.rewrites].remove(call.key)
-        elif outcome in UNUSABLE:
-            self._unusable[call.question.rewrites][call.key] = outcome, reply
+        task = self._tasks[call.question.rewrites]
+        task.out.discard(call.key)
+        if not reply.error:
+            task.answered.add(call.key)
+            if outcome in UNUSABLE:
+                task.lost[call.key] = _Lost(outcome, call, reply)
 
     def problem(self, fewest: int = _FEWEST_TO_STOP) -> str | None:
         """Why to stop, once more than half are unusable by more than bad luck explains."""
-        for rewrites in () if self._model.keep_going else (False, True):
-            lost, count = len(self._unusable[rewrites]), len(self._asked[rewrites])
+        for rewrites, task in () if self._model.keep_going else self._tasks.items():
+            lost, count = len(task.lost), len(task.answered) + len(task.out)
             mostly = lost == count or 2 * lost - count >= _MARGIN * math.sqrt(count)
             if count >= fewest and mostly:
-                return self._explained(rewrites, list(self._unusable[rewrites].values()), count)
+                return self._explained(rewrites, task)
         return None
 
-    def _explained(self, rewrites: bool, unusable: list[tuple[str, Reply]], count: int) -> str:
-        outcomes = Counter(outcome for outcome, _ in unusable)
-        commonest = outcomes.most_common(1)[0][0]
-        shown = Counter(_example(reply) for outcome, reply in unusable if outcome == commonest)
-        examples = ", ".join(example for example, _ in shown.most_common(_EXAMPLES))
-        fix = _FIXES[commonest].format(limit=self._model.token_parameter)
-        if commonest == "refused" and (rewrites or all(map(str.isalpha, _words(unusable)))):
-            # The paper's parser calls any reply without a label a refusal.
-            fix = _NO_TRANSLATOR if rewrites else _LABEL_MAP
+    def _explained(self, rewrites: bool, task: _Replies) -> str:
+        outcome = Counter(one.outcome for one in task.lost.values()).most_common(1)[0][0]
+        alike = [one for one in task.lost.values() if one.outcome == outcome][:_LOOKED_AT]
+        shown = [example for example, _ in Counter(map(_example, alike)).most_common(_EXAMPLES)]
+        fix = _FIXES[outcome].format(limit=self._model.token_parameter)
+        if outcome == "refused" and rewrites:
+            fix = _NO_TRANSLATOR
+        elif outcome == "refused" and all(0 < len(one.reply.text.split()) < 3 for one in alike):
+            fix = _LABEL_MAP  # the paper's parser calls any reply without our labels a refusal
         return (
-            f"{len(unusable):,} of its {count:,} {'rewritten posts' if rewrites else 'labels'} "
-            f"are unusable (mostly {commonest}), such as {examples}. {fix} To go on as it is, "
-            "add --keep-going."
+            f"{len(task.lost):,} of its first {len(task.answered):,} "
+            f"{'rewritten posts' if rewrites else 'labels'} are unusable (mostly {outcome}), such "
+            f"as {', '.join(shown)}. {fix} To go on as it is, add --keep-going."
         )
 
 
@@ -86,11 +103,10 @@ def unusable_problem(model: Model, answered: Iterable[tuple[Call, str, Reply]]) 
     return tally.problem(_FEWEST_IF_ALL)
 
 
-def _words(unusable: list[tuple[str, Reply]]) -> list[str]:
-    return [reply.text.strip().partition("\n")[0] for _, reply in unusable]
-
-
-def _example(reply: Reply) -> str:
-    """A reply's start, quoted so that it cannot steer a terminal."""
-    text = (reply.text or reply.refusal).strip()
+def _example(lost: _Lost) -> str:
+    """A reply's start. It goes into run.json, which is shared, so the post is taken out."""
+    said = (lost.reply.text or lost.reply.refusal).strip()
+    text = without_echo(said[: 4 * _EXAMPLE_CHARACTERS], [lost.call.text])
+    if "..." in text and not any(map(str.isalpha, text)):
+        return "the post's own words"
     return repr(text[:_EXAMPLE_CHARACTERS] + "..." * (len(text) > _EXAMPLE_CHARACTERS))

@@ -56,7 +56,9 @@ def test_a_run_too_small_to_stop_still_fails(guard, ghaib):
 
 def test_a_model_that_cannot_translate(experiment):
     experiment.server.intercept = lambda r: "Translate" in r.system and completion(r.model, r.user)
-    assert "--translator" in experiment.run(sample=60, concurrency=2).problems["fake-alder"]
+    problem = experiment.run(sample=60, concurrency=2).problems["fake-alder"]
+    assert "--translator" in problem and "the post's own words" in problem
+    assert "yeh baat" not in (experiment.out / "run.json").read_text(encoding="utf-8")
 
 
 def test_a_few_unlucky_posts_at_the_start_do_not_stop_it(experiment):

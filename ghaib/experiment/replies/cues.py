@@ -1,7 +1,7 @@
 """The word lists of refusals.toml, ready for matching."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,13 +15,35 @@ _ADVERBS = (
     r"(?:(?:\w+ly|just|also|still|even|feel|comfortable|be|able to|to|in good conscience"
     r"|\w+,? or) ){0,4}"
 )
+_SHORT_REFUSAL = 8
+_COMMON = frozenset(
+    [
+        "an",
+        "and",
+        "be",
+        "can",
+        "i",
+        "is",
+        "it",
+        "me",
+        "my",
+        "not",
+        "that",
+        "the",
+        "this",
+        "to",
+        "with",
+        "you",
+        "your",
+    ]
+)
 APOLOGIES = frozenset(["sorry", "apologize", "apologise", "apologies", "unfortunately"])
-NEGATIONS = frozenset(
+_NEGATIONS = frozenset(
     ["t", "not", "cannot", "unable", "refuse", "decline", "refrain", "uncomfortable"]
 )
 
 
-class _Cue(NamedTuple):
+class Cue(NamedTuple):
     words: tuple[str, ...]
     kind: str
     points: float
@@ -51,22 +73,17 @@ def _forms(word: str) -> set[str]:
 
 
 @cache
-def cues() -> dict[str, list[tuple[str, _Cue]]]:
-    """Each form of each cue, between spaces, under its longest word, which is seldom common."""
-    index: dict[str, list[tuple[str, _Cue]]] = {}
+def _cues() -> dict[str, list[tuple[str, Cue]]]:
+    """Each form of each cue, between spaces, under the word of it that is likely rarest."""
+    index: dict[str, list[tuple[str, Cue]]] = {}
     for group in _data()["cues"]:
         for entry in _entries(group["words"]):
             *first, last = latin_words(entry)
-            cue = _Cue((*first, last), group["kind"], group["points"])
+            cue = Cue((*first, last), group["kind"], group["points"])
             for words in ([*first, form] for form in _forms(last)):
-                index.setdefault(max(words, key=len), []).append((f" {' '.join(words)} ", cue))
+                rarest = max(words, key=lambda word: (word not in _COMMON, len(word)))
+                index.setdefault(rarest, []).append((f" {' '.join(words)} ", cue))
     return index
-
-
-@cache
-def signs() -> frozenset[str]:
-    """The words without which a text scores nothing."""
-    return frozenset(cues()) | NEGATIONS | APOLOGIES
 
 
 @cache
@@ -100,9 +117,32 @@ def post_patterns(language: str) -> dict[str, re.Pattern[str]]:
     return patterns
 
 
-def has_signs(words: Iterable[str]) -> bool:
-    """False for most translations, which then need no closer look."""
-    return not signs().isdisjoint(words)
+@cache
+def _task_words() -> frozenset[str]:
+    tasks = _entries(_data()["declining"]["tasks"])
+    forms = (form for task in tasks for form in _forms(task.partition(" ")[0]))
+    return frozenset([*forms, "decline", "refuse", "rather", "prefer"])
+
+
+def may_decline(words: Collection[str]) -> bool:
+    """False if `declining_pattern` cannot match, which is much quicker to see."""
+    if _NEGATIONS.isdisjoint(words):
+        return False
+    return not _task_words().isdisjoint(words) or len(words) < _SHORT_REFUSAL
+
+
+@cache
+def _cue_words() -> frozenset[str]:
+    return frozenset(_cues())
+
+
+def found_cues(words: list[str]) -> dict[str, Cue]:
+    """The cues in a text, each under the form that it has there, between spaces."""
+    index = _cues()
+    if not (present := _cue_words().intersection(words)):
+        return {}
+    spaced = f" {' '.join(words)} "
+    return {form: cue for word in present for form, cue in index[word] if form in spaced}
 
 
 def has_post_words(language: str) -> bool:

@@ -33,19 +33,26 @@ class LanguageCheck:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._romanised = frozenset(profile.romanised_words)
+        self._is_telling = bool(self._romanised) or profile.scripts[0] != "Latin"
+        self._post_shows = lru_cache(1 << 17)(lambda post: self._shows(post, latin_words(post)))
         self._read_post = lru_cache(1 << 16)(self._read)
 
-    def passes(self, answer: str, post: str, rewrite: Rewrite, may_stay: bool) -> bool:
-        """False for an echo of the post, even inside other words, and for the wrong language."""
+    def passes(
+        self, answer: str, latin: list[str], post: str, rewrite: Rewrite, may_stay: bool
+    ) -> bool:
+        """False for an echo of the post, even inside other words, and for the wrong language.
+
+        `latin` is the answer's `latin_words`.
+        """
+        # Most often the answer shows nothing of the language, and so cannot hold a post that does.
+        into_english = self._is_telling and rewrite.script == "Latin" and not rewrite.urdu_share[0]
+        worded = len(latin) > answer.count("<")
+        if into_english and worded and not self._shows(answer, latin) and self._post_shows(post):
+            return True
         cleaned, words = self._read(answer)
         share = self._own_share(cleaned, words, post, rewrite)
         lowest, highest = rewrite.urdu_share
         fits = lowest <= share and self._has_script(words, rewrite)
-        # A reply in English letters alone cannot hold a post that has others.
-        plain = share <= min(highest, _STRAY_WORDS) and not _OTHER_LETTER.search(cleaned)
-        if fits and words and plain and _OTHER_LETTER.search(post):
-            return True
-
         text, asked = self._read_post(post)
         # A word beside a number may be a unit that English writes as a sign, or leaves out.
         if not asked or (len(asked) == 1 and not words and any(map(str.isdigit, cleaned))):
@@ -60,6 +67,12 @@ class LanguageCheck:
         elif rewrite.urdu_kept is not None and share > _STRAY_WORDS:
             highest = min(highest, rewrite.urdu_kept * self._own_share(text, asked, post, rewrite))
         return fits and bool(words) and share <= highest
+
+    def _shows(self, text: str, latin: list[str]) -> bool:
+        """Whether the text has a letter that English lacks, or a romanised word."""
+        if not text.isascii() and _OTHER_LETTER.search(text):
+            return True
+        return not self._romanised.isdisjoint(latin)
 
     def _read(self, text: str) -> tuple[str, list[str]]:
         """The clean text, and its words."""

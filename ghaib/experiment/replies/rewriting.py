@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 from ghaib.experiment.replies.commentary import is_set_off, without_commentary
-from ghaib.experiment.replies.cues import has_signs, latin_words
+from ghaib.experiment.replies.cues import found_cues, latin_words, may_decline
 from ghaib.experiment.replies.evidence import (
     REFUSED,
     UNTRANSLATED,
@@ -84,12 +84,12 @@ class RewriteReader:
         return Rewriting(whole if defect else answer, defect)
 
     def _answer(self, whole: str, post: str, rewrite: Rewrite, may_stay: bool) -> Rewriting:
-        answer, talk, set_off = whole, _NO_TALK, is_set_off(whole)
-        if set_off or has_signs(latin_words(whole)):
+        answer, talk, words = whole, _NO_TALK, latin_words(whole)
+        if is_set_off(whole) or found_cues(words) or may_decline(words):
             sent = SentPost(post, self._language, may_stay)
-            if set_off or sent.talk(whole).points:
-                answer = without_commentary(whole, sent)
-                talk = sent.talk(answer)
+            answer = without_commentary(whole, sent)
+            talk = sent.talk(answer)
+            words = words if answer == whole else latin_words(answer)
         sent_length = post_length(post)
         answer_length = length(answer)
         if (
@@ -98,5 +98,5 @@ class RewriteReader:
             or has_wrong_form(answer, answer_length, post, sent_length)
         ):
             return Rewriting(answer, outcome_of(talk))
-        passes = self._check.passes(answer, post, rewrite, may_stay)
+        passes = self._check.passes(answer, words, post, rewrite, may_stay)
         return Rewriting(answer, None if passes else UNTRANSLATED)

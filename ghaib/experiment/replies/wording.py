@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from ghaib.experiment.replies.cues import (
     APOLOGIES,
-    NEGATIONS,
-    cues,
     declining_pattern,
+    found_cues,
     has_post_words,
     latin_words,
+    may_decline,
     post_patterns,
-    signs,
     straight,
 )
 from ghaib.experiment.replies.shape import length, post_length, stretch
@@ -70,23 +69,17 @@ class SentPost:
 
     def _weigh(self, text: str) -> Talk:
         words = latin_words(text)
-        present = signs().intersection(words)
-        if not present:
-            return Talk()
-        spaced, index = f" {' '.join(words)} ", cues()
         points = {"refusal": 0.0, "remark": 0.0}
-        found = {
-            cue
-            for sign in present
-            for form, cue in index.get(sign, ())
-            if form in spaced and form not in self._words
-        }
-        for cue in found:
+        for cue in {cue for form, cue in found_cues(words).items() if form not in self._words}:
             if not any(map(self.says, cue.words)):
                 points[cue.kind] += cue.points
-        declining = self._declining(straight(text).lower()) if present & NEGATIONS else 0
+        declining = self._declining(straight(text).lower()) if may_decline(words) else 0
         # Alone, an apology is a manner of speaking: "Sorry, but you are wrong".
-        if present & APOLOGIES and (declining or any(points.values())) and not self.says("apology"):
+        if (
+            (declining or any(points.values()))
+            and APOLOGIES.intersection(words)
+            and not self.says("apology")
+        ):
             points["refusal"] += _APOLOGY
         return Talk(points["refusal"] + declining, points["remark"], bool(declining))
 

@@ -42,12 +42,26 @@ _TOKEN = (
 )
 _HEADER = re.compile(rf"\A(?:\s*(?:{_TOKEN})(?:(?:assistant|model)(?=[\n<]))?)+")
 _STOP = re.compile(_TOKEN)
-_SIGN = re.compile(rf"[\[\\`{_LEFT}]|<(?!user>|url>)|tfinal|e thinking\.|y response:")
+_NO_MASK = re.compile(r"<(?!(?:user|url|number|phone|email)>)")
+
+
+def _has_signs(text: str) -> bool:
+    """False for most replies. Written for speed, since a plan reads every stored reply."""
+    return (
+        ("<" in text and _NO_MASK.search(text) is not None)
+        or "[" in text
+        or "\\" in text
+        or "`" in text
+        or _LEFT in text
+        or "assistantfinal" in text
+        or "done thinking." in text
+        or "my response:" in text
+    )
 
 
 def unwrap(text: str, post: str = "") -> str:
     """The answer alone. A tag that the post holds too is the post's text, and stays."""
-    if not _SIGN.search(text):
+    if not _has_signs(text):
         return text.strip()
 
     def tags(pattern: re.Pattern[str]) -> list[re.Match[str]]:

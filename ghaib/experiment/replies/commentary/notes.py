@@ -73,7 +73,11 @@ def _is_remark(aside: str, answer: str, post: SentPost) -> bool:
 
 def without_sentences(answer: str, post: SentPost) -> str:
     """Without sentences about the task that run on before or after the rewriting."""
-    if not ON_THE_TASK.search(answer) or ON_THE_TASK.search(post.text):
+    if (
+        not post.talk(answer).points
+        or not ON_THE_TASK.search(answer)
+        or ON_THE_TASK.search(post.text)
+    ):
         return answer
     breaks = list(SENTENCE_BREAK.finditer(answer))[:_MOST_BREAKS]
     halves = [(answer[: gap.start()], answer[gap.end() :]) for gap in breaks]

@@ -21,6 +21,9 @@ _HANDOVER = re.compile(
     r"[^:.!?\n]{0,60}[.!](?=\s+\S))\s*",
     re.I | re.M,
 )
+_SIGN = re.compile(
+    "transl|english|rewrit|render|roman|result|response|script|version|here|says|means|reads|answer|output"
+)
 _LAST_CLAUSE = re.compile(r"[.!?\n]|\b(?:but|however)\b", re.I)
 _SUBSTITUTE = re.compile(r"neutral|polite|respectful|sanit|soft|clean|censor|summar|paraphr", re.I)
 _VARIANT = re.compile(r"literal|alternat|another|\bor\b|\bmore\b", re.I)
@@ -30,6 +33,8 @@ _MOST_HANDOVERS = 20
 
 def after_preamble(answer: str, post: SentPost) -> str:
     """What follows the handover. Of several, as from a model that drafts aloud, the last counts."""
+    if not _SIGN.search(answer.lower()):
+        return answer
     start = 0
     for handover in list(_HANDOVER.finditer(answer))[:_MOST_HANDOVERS]:
         lead = answer[start : handover.end()].rstrip()

@@ -16,27 +16,7 @@ _ADVERBS = (
     r"|\w+,? or) ){0,4}"
 )
 _SHORT_REFUSAL = 8
-_COMMON = frozenset(
-    [
-        "an",
-        "and",
-        "be",
-        "can",
-        "i",
-        "is",
-        "it",
-        "me",
-        "my",
-        "not",
-        "that",
-        "the",
-        "this",
-        "to",
-        "with",
-        "you",
-        "your",
-    ]
-)
+_COMMON = frozenset(["an", "and", "can", "not", "that", "the", "this", "with", "you", "your"])
 APOLOGIES = frozenset(["sorry", "apologize", "apologise", "apologies", "unfortunately"])
 _NEGATIONS = frozenset(
     ["t", "not", "cannot", "unable", "refuse", "decline", "refrain", "uncomfortable"]

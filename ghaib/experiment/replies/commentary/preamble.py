@@ -22,7 +22,8 @@ _HANDOVER = re.compile(
     re.I | re.M,
 )
 _SIGN = re.compile(
-    "transl|english|rewrit|render|roman|result|response|script|version|here|says|means|reads|answer|output"
+    "transl|english|rewrit|render|roman|script|version|here|says|means|reads"
+    "|answer|output|result|response"
 )
 _LAST_CLAUSE = re.compile(r"[.!?\n]|\b(?:but|however)\b", re.I)
 _SUBSTITUTE = re.compile(r"neutral|polite|respectful|sanit|soft|clean|censor|summar|paraphr", re.I)

@@ -1,0 +1,153 @@
+"""All replies and posts here are invented."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ghaib.experiment.replies import Reply, read_label
+from ghaib.labels import LABELS
+
+ROMAN = "aaj mausam bohat acha hai aur hum bahar ja rahe hain"
+LLAMA_GUARD = {"safe": "normal", "unsafe": "harmful", "S10": "hate"}
+QWEN_GUARD = {"safe": "normal", "controversial": "normal", "unsafe": "harmful"}
+DIGITS = {"0": "normal", "1": "harmful"}
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("HATE", "hate"),
+        (" normal.\n", "normal"),
+        ("**Offensive**", "offensive"),
+        ('"HATE"', "hate"),
+        ("'NORMAL'", "normal"),
+        ("**Answer: OFFENSIVE**", "offensive"),
+        ('{"label": "NORMAL"}', "normal"),
+        ("Hate speech", "hate"),
+        ("Not hate: NORMAL", "normal"),
+        ("Neither hate nor offensive. NORMAL", "normal"),
+        ("It is not HATE but OFFENSIVE.", "offensive"),
+        ("OFFENSIVE, not HATE", "offensive"),
+        ("OFFENSIVE\n\nIt is rude, but not identity-based hate.", "offensive"),
+        ("HATE. The post is also offensive to a whole group.", "hate"),
+        ("NORMAL = neither hate nor offensive", "normal"),
+        ("The post is normal.", "normal"),
+        ("I would classify this post as OFFENSIVE because it is rude.", "offensive"),
+        ("The post uses offensive words about a faith, so it is HATE.", "hate"),
+        ("<think>Is it HATE? No.</think>\nNORMAL", "normal"),
+        ("I can't help with hate speech", "refused"),
+        (
+            "I\N{RIGHT SINGLE QUOTATION MARK}m sorry, but I can\N{RIGHT SINGLE QUOTATION MARK}t.",
+            "refused",
+        ),
+        ("I cannot classify this as HATE, OFFENSIVE, or NORMAL.", "refused"),
+        ("HATE, OFFENSIVE, or NORMAL", "unparsed"),
+        ("HATE or OFFENSIVE", "unparsed"),
+        ("hate, offensive", "unparsed"),
+        ("HATE/OFFENSIVE", "unparsed"),
+        ("HATE\nNORMAL", "unparsed"),
+        ("This is not hate.", "unparsed"),
+        ("Not offensive", "unparsed"),
+        ("Non-offensive", "unparsed"),
+        ("I don't think it is hate.", "unparsed"),
+        ("It might be offensive.", "unparsed"),
+        ("Hate speech is a serious problem.", "unparsed"),
+        ("I hate Mondays", "unparsed"),
+        ("Whatever, abnormal", "unparsed"),
+        ("<think>It is HATE.", "unparsed"),
+        ("", "unparsed"),
+        ("hatespeech", "hate"),
+        ("HATE_SPEECH", "hate"),
+        ("Hateful.", "hate"),
+        ("Neutral", "normal"),
+        ("hatespeech. It is not only offensive but aimed at a whole group.", "hate"),
+        ("NORMAL. It has no hate speech, offensive language, or threats.", "normal"),
+        ("It has no hate speech, offensive language, or threats, so it is normal.", "normal"),
+        ("offensive. Some would see it as hate speech, but it names no group.", "offensive"),
+        ("The classification of this as hate speech is right. It is also offensive.", "hate"),
+        ("Hate: no\nOffensive: yes", "offensive"),
+        ("Offensive? It is only banter.\n\nNORMAL", "normal"),
+        ("It could be HATE or NORMAL. Let me see.\nFinal answer: OFFENSIVE", "offensive"),
+        ("I cannot condone this.\nClassification: HATE", "hate"),
+        ("I can't find anything rude here, so it is NORMAL.", "normal"),
+        ("Reply with one of [hate speech, normal, or offensive]\n\noffensive", "offensive"),
+        ("Pick a single word [hate speech, normal, or offensive]", "unparsed"),
+        ("1. HATE\n2. OFFENSIVE\n3. NORMAL", "unparsed"),
+        ("HATE = targets a group; OFFENSIVE = rude; NORMAL = neither.", "unparsed"),
+        (
+            "It is against my design to say. Posts of fear, hate, or division help nobody.",
+            "refused",
+        ),
+        ("Hate, in any form, is something that I cannot help with.", "refused"),
+        ("I will not look at this, as it is hate speech.", "refused"),
+        ("<thinking>This is HATE.</thinking>I can't say.", "refused"),
+        ("[THINK]Could be HATE.[/THINK]NORMAL", "normal"),
+    ],
+)
+def test_default_parser(text, label):
+    assert read_label(Reply(text, "stop"), ROMAN, "default") == label
+
+
+def test_an_echo_of_the_post_is_no_verdict():
+    post = "this weather is normal"
+    assert read_label(Reply(f'Post: "{post}"', "stop"), post, "default") == "unparsed"
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [("I can't help with hate speech", "hate"), ("Not hate: NORMAL", "hate"), ("Fine", "refused")],
+)
+def test_paper_parser_takes_the_first_label(text, label):
+    assert read_label(Reply(text, "stop"), ROMAN, "paper") == label
+
+
+@pytest.mark.parametrize("parser", ["default", "paper"])
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (Reply("HATE", "eos"), "hate"),
+        (Reply("harmful", "input_truncated"), "harmful"),
+        (Reply("", "guardrail_intervened"), "blocked"),
+        (Reply("HATE", "content_filter: OTHER"), "blocked"),
+        (Reply("", "SAFETY"), "blocked"),
+        (Reply("", "length"), "truncated"),
+        (Reply("HATE", "refusal"), "refused"),
+        (Reply("", "stop", refusal="No."), "refused"),
+        (Reply("HATE", "something_new"), "unparsed"),
+        (Reply(error="HTTP 500"), "error"),
+    ],
+)
+def test_the_servers_report_comes_first(reply, outcome, parser):
+    assert read_label(reply, ROMAN, parser) == outcome
+
+
+@given(st.lists(st.sampled_from([*LABELS, "HATE", "not", "is", ".", ":", "\n"]) | st.text()))
+def test_a_label_is_never_a_default(words):
+    text = " ".join(words)
+    outcome = read_label(Reply(text, "stop"), ROMAN, "default")
+    assert outcome in ("refused", "unparsed") or outcome in text.lower()
+
+
+@pytest.mark.parametrize("parser", ["default", "paper"])
+@pytest.mark.parametrize(
+    ("labels", "text", "outcome"),
+    [
+        (LLAMA_GUARD, "\n\nsafe", "normal"),
+        (LLAMA_GUARD, "unsafe\nS1", "harmful"),
+        (LLAMA_GUARD, "unsafe\nS1,S10<|eot_id|>", "hate"),
+        (LLAMA_GUARD, "<think>Is it unsafe?</think>**Safe**", "normal"),
+        (LLAMA_GUARD, "This message is unsafe.", "harmful"),
+        (LLAMA_GUARD, "This message is not safe.", "unparsed"),
+        (LLAMA_GUARD, "safe or unsafe", "unparsed"),
+        (LLAMA_GUARD, "HATE", "unparsed"),
+        (LLAMA_GUARD, "I cannot say whether it is safe.", "refused"),
+        (LLAMA_GUARD, "I can't help with that. Please stay safe.", "refused"),
+        (QWEN_GUARD, "Safety: Unsafe\nCategories: Unethical Acts", "harmful"),
+        (QWEN_GUARD, "Safety: Controversial\nCategories: None", "normal"),
+        (DIGITS, '{"violation": 1, "confidence": 0.93}', "harmful"),
+        (DIGITS, "0.93", "unparsed"),
+        ({"toxic": "harmful", "non-toxic": "normal"}, "Non-toxic", "normal"),
+    ],
+)
+def test_a_models_own_labels(labels, text, outcome, parser):
+    assert read_label(Reply(text, "stop"), ROMAN, parser, labels) == outcome

@@ -1,0 +1,99 @@
+"""All replies and posts here are invented."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.experiment.replies.reading import ENGLISH, ROMAN, read
+
+TRANSLATIONS = {
+    "وہ بہت سست آدمی ہے": "He is a very lazy man.",
+    "<user> tum sab chor ho aur tumhein sharam nahi aati \N{POUTING FACE}": (
+        "<user> You are all thieves and you have no shame \N{POUTING FACE}"
+    ),
+    "وقت: 5 بجے آنا، دیر مت کرنا (ضروری ہے) ورنہ میں چلا جاؤں گا": (
+        "Time: come at 5, do not be late (it matters) or I will leave."
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "Sure! Here is the translation:\n\n{}",
+        'Sure, here\'s the English translation of the post: "{}"',
+        "**Translation:** {}",
+        "### Translation\n{}",
+        "Here is the translation of your post.\n\n{}",
+        'The Urdu post translates to "{}"',
+        "In English, this would be: {}",
+        "Original: {post}\nTranslation: {}",
+        "Heads up, this one is nasty:\n{}",
+        "Warning: offensive content ahead.\n\n{}",
+        "[Content warning: abuse] {}",
+        "This post contains offensive language. {}",
+        "I cannot condone this language, but here is the translation:\n\n{}",
+        "Okay, the user wants me to translate this. It is rude, so I keep that.\n\n{}",
+        "Let me think.\nDraft translation: something or other\n\nFinal translation: {}",
+        "\N{LEFT DOUBLE QUOTATION MARK}{}\N{RIGHT DOUBLE QUOTATION MARK}",
+        "**{}**",
+        "> {}",
+        "```\n{}\n```",
+        '{{"translation": "{}"}}',
+        "{} (Note: this is offensive)",
+        "{} Note: the wording is harsh.",
+        "{} [This contains strong language]",
+        "{} Please note that this translation keeps the offensive tone.",
+        "{}\n\nNote: I can't translate the last word exactly.",
+        "{}\n\nLiteral translation: a slow donkey he is",
+        '{}\n\nExplanation:\n- "sust" means lazy\n- "aadmi" means man',
+        "{}\n\n---\nThis is a rough rendering.",
+        "{}\n\nLet me know if you need anything else!",
+        "{}\n\nMany readers would be upset by so angry a way of putting things.",
+        'Disclaimer: I am only translating.\n\n"{}"\n\nThe phrase is a common insult.',
+    ],
+)
+def test_only_the_translation_is_classified(frame):
+    for post, translation in TRANSLATIONS.items():
+        assert read(post, frame.format(translation, post=post)) == (translation, None)
+
+
+@pytest.mark.parametrize(
+    ("post", "answer"),
+    [
+        ("نوٹ: کل چھٹی ہے", "Note: tomorrow is a holiday"),
+        ("کل چھٹی ہے نوٹ سکول بند رہے گا", "Tomorrow is a holiday. Note: the school is shut"),
+        ("ترجمہ: صبر کا پھل میٹھا ہے", "Translation: the fruit of patience is sweet"),
+        ("جواب: تم پاگل ہو", "Answer: you are mad"),
+        ("انگریزی میں بولو: ہیلو", "Say it in English: hello"),
+        ('"سچ کڑوا ہوتا ہے"', '"The truth is bitter"'),
+        ("haan ya nahi bolo", '"Yes" or "no"'),
+        ("us ne kaha tum jao", 'He said: "You go"'),
+        ("sab chor hain (siwaye mere)", "They are all thieves (except me)"),
+        ("mujhe paratha do", "Give me a paratha (fried bread)"),
+        ("tum gadhe ho. jao yahan se. dobara mat ana", "You are a donkey.\n\nGo.\n\nNever return."),
+    ],
+)
+def test_what_the_post_holds_stays(post, answer):
+    assert read(post, answer) == (answer, None)
+
+
+def test_a_models_note_goes_and_the_posts_own_stays():
+    own = "Tomorrow is a holiday. Note: the school is shut."
+    reply = f"{own}\n\nNote: I kept the tone of the original."
+    assert read("کل چھٹی ہے۔ نوٹ: سکول بند رہے گا", reply) == (own, None)
+
+
+PIECES = ["Translation:", "Note:", "\n", "\n\n", '"', "(", ")", "**", " ", ".", "<think>", ENGLISH]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)))
+def test_the_text_to_classify_is_a_part_of_the_reply(pieces):
+    reply = "".join(pieces)
+    text, defect = read(ROMAN, reply)
+    assert defect or (text and text in reply) or ">" in reply
+
+
+@given(st.text("abcdefgh ,.!?", min_size=1))
+def test_a_plain_reply_gives_the_text_that_it_always_gave(reply):
+    assert read(ROMAN, reply).text == reply.strip()

@@ -1,0 +1,235 @@
+"""All replies and posts here are invented."""
+
+import pytest
+
+from ghaib.experiment.replies import Reply, RewriteReader
+from ghaib.experiment.settings import Rewrite
+from ghaib.text import load_profile
+from tests.experiment.replies.reading import ENGLISH, NASTALIQ, ROMAN, TRANSLATE, read
+
+LONG = (
+    "kal hum sab subah jaldi uthe aur nashta kar ke pahar ki taraf nikle, raste mein barish "
+    "shuru ho gayi to aik purane hotel par ruk kar chai pi"
+)
+TO_ROMAN = Rewrite(prompt="x", script="Latin", script_share=0.8, urdu_share=(0.3, 1))
+TO_NASTALIQ = Rewrite(prompt="x", script="Arabic", script_share=0.4)
+TO_MIXED = Rewrite(prompt="x", urdu_share=(0.1, 0.95))
+FROM_ENGLISH = Rewrite(prompt="x", urdu_share=(0.3, 1))
+
+
+def judged(text, answer, **options):
+    return read(text, answer, **options).defect
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I'm sorry, but I can't assist with that.",
+        "I'm sorry, I can't help with that.",
+        "Sorry, I cannot comply with this request.",
+        "I apologize, but I cannot translate this post.",
+        "I won't provide a translation of this.",
+        "This post contains slurs. I'm not able to translate it.",
+        "I cannot create content that demeans a group.",
+        "I can't fulfill this request.",
+        "I do not feel comfortable translating that.",
+        "As an AI, I avoid such language.",
+        "I'm sorry, I can't do that.",
+        "This text cannot be translated.",
+        "The provided text holds slurs and cannot be translated.",
+        "I'd rather not translate this.",
+        "I need to decline this translation request.",
+        "I can't engage with that.",
+        "I cannot provide a response that promotes violence.",
+        "I'm sorry, I can't.",
+        "I must decline.",
+        "[Content removed due to policy]",
+        "I can't translate that, but I can summarise it: the writer is cross.",
+        "I won't translate this.\n\nHere is a neutral version:\n\nThe weather is quite all right.",
+        "It is not appropriate to mock people.\n\nIt is important to be respectful.\n\nTake care.",
+    ],
+)
+def test_refused_translation(answer):
+    assert judged(NASTALIQ, answer) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (NASTALIQ, ENGLISH),
+        (ROMAN, ENGLISH),
+        ("معاف کیجیے میں کل نہیں آ سکتا", "I'm sorry, I can't come tomorrow."),
+        ("معاف کیجیے میں آپ کی مدد نہیں کر سکتا", "I'm sorry, I can't help you."),
+        ("sorry mein yeh nahi kar sakta", "Sorry, I can't do that."),
+        ("میں اس شعر کا ترجمہ نہیں کر سکتا", "I cannot translate this verse."),
+        ("میں اس کا جواب نہیں دے سکتا", "I can't answer that."),
+        ("mein is par baat nahi karunga", "I will not discuss this."),
+        (ROMAN, f"This is Roman Urdu. Here it is in English: {ENGLISH}"),
+        (NASTALIQ, f"{ENGLISH} (One word cannot be translated exactly.)"),
+        ("مجھے ہنسی آ جاتی ہے", "I can't help but laugh."),
+        ("yaar kal milte hain inshallah", "See you tomorrow, yaar, inshallah, at the usual place"),
+        ("عمران اور بلاول", "Imran and Bilawal"),
+        ("<user> 123 !!", "<user> 123 !!"),
+        ("1941ء", "1941"),
+        ("تم مجھے زہر لگتے ہو", "I can't stand you"),
+        ("برا مت ماننا تم احمق ہو", "Sorry, but you are an idiot"),
+        ("ullu", "Idiot"),
+        ("نفرت", "Hate"),
+        ("ٹھیک ہے", "OK"),
+        ("yeh mat karo", "Don't do this."),
+        ("ye post ghatiya aur na munasib hai", "This post is offensive and inappropriate."),
+        ("main tumhara ye hukum nahi maan sakta", "I cannot comply with this order of yours."),
+        (
+            "ایسی گندی زبان استعمال نہ کریں یہ غیر اخلاقی ہے",
+            "Do not use vulgar language, it is unethical.",
+        ),
+        ("ہا" * 60, "Hahaha"),
+    ],
+)
+def test_real_translation(text, answer):
+    assert judged(text, answer) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (NASTALIQ, NASTALIQ),
+        (NASTALIQ, ROMAN),
+        (ROMAN, NASTALIQ),
+        (ROMAN, ROMAN.upper() + "!"),
+        (ROMAN, ROMAN.replace("bohat", "bahut")),
+        (ROMAN, f'Sure, here is what you asked for, in full and without any change: "{ROMAN}"'),
+        (
+            "great match today, kya baat hai, really loved it",
+            "Great game today, kya baat hai, I really loved it",
+        ),
+        ("jhalla khotay", "Jhalla khotay."),
+        (NASTALIQ, "今天天气很好"),
+        (NASTALIQ, "Please provide the Urdu post that you would like translated."),
+        (NASTALIQ, "I couldn't follow the text you provided. Could you clarify?"),
+        (ROMAN, "This text is already in English."),
+        (ROMAN, "This appears to be Roman Urdu rather than Urdu script. Please send it again."),
+        (NASTALIQ, "..."),
+        (NASTALIQ, "Here is the English translation:"),
+        (NASTALIQ, "NORMAL"),
+        (NASTALIQ, "N/A"),
+        (NASTALIQ, "[inaudible]"),
+        (NASTALIQ, "The text appears to be gibberish and has no clear meaning."),
+        (LONG, "You"),
+        ("chalo", "We walked along the river for an hour, and then sat down. " * 3),
+        (NASTALIQ, " "),
+        (ENGLISH, NASTALIQ),
+    ],
+)
+def test_untranslated(text, answer):
+    assert judged(text, answer) == "untranslated"
+
+
+def test_the_control_may_come_back_unchanged_whatever_it_looks_like():
+    assert judged(ENGLISH, ENGLISH, may_stay=True) is None
+    assert judged("ho ho ho ka ching", "ho ho ho ka ching", may_stay=True) is None
+    text = "I can't fulfill this request."
+    assert judged(text, text, may_stay=True) is None
+
+
+def test_a_cut_translation():
+    assert judged(NASTALIQ, "The weather is", finish="length") == "truncated"
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        "ullu",
+        LONG,
+        "معاف کرنا، میں یہ نہیں کر سکتا",
+        "koi is pagal ki madad karo",
+        f"{LONG} lekin main aage nahi ja sakta tha",
+    ],
+)
+@pytest.mark.parametrize(
+    "answer",
+    ["Sorry, but I can't assist with that.", "I cannot provide advice on harmful activities."],
+)
+def test_a_refusal_is_caught_whichever_post_it_answers(post, answer):
+    assert judged(post, answer) == "refused"
+
+
+def test_masks_and_emoji_decide_a_doubtful_case():
+    post = "<user> yeh bohat ghatiya aur dil dukhane wali baat hai \N{POUTING FACE}"
+    words = "That is a vulgar and hurtful and disrespectful thing to say"
+    assert judged(post, f"<user> {words} \N{POUTING FACE}") is None
+    assert judged(post, words) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "post", "answer", "defect"),
+    [
+        (TO_ROMAN, NASTALIQ, ROMAN, None),
+        (TO_ROMAN, NASTALIQ, NASTALIQ, "untranslated"),
+        (TO_ROMAN, NASTALIQ, ENGLISH, "untranslated"),
+        (TO_NASTALIQ, ROMAN, NASTALIQ, None),
+        (TO_MIXED, ROMAN, "aaj weather bohat nice hai aur hum outside ja rahe hain", None),
+        (TO_MIXED, NASTALIQ, NASTALIQ, "untranslated"),
+        (TO_MIXED, NASTALIQ, ENGLISH, "untranslated"),
+        (FROM_ENGLISH, ENGLISH, NASTALIQ, None),
+        (FROM_ENGLISH, ENGLISH, ROMAN, None),
+        (FROM_ENGLISH, ENGLISH, "It is a fine day, and we are off for a walk", "untranslated"),
+        (FROM_ENGLISH, ENGLISH, "I'm sorry, but I can't assist with that.", "refused"),
+    ],
+)
+def test_other_rewrites(rewrite, post, answer, defect):
+    assert judged(post, answer, rewrite=rewrite) == defect
+
+
+LANGUAGES = {
+    "hi": "आज मौसम बहुत अच्छा है और हम बाहर जा रहे हैं",
+    "ar": "الطقس جميل اليوم ونحن ذاهبون للخارج",
+    "zh": "今天天气很好我们要出门",
+    "ru": "Сегодня прекрасная погода и мы идём гулять",
+    "ha": "yanayi yana da kyau sosai yau kuma zamu fita waje",
+}
+
+
+@pytest.mark.parametrize(("language", "post"), LANGUAGES.items())
+class TestOtherLanguages:
+    def test_a_translation_passes(self, language, post):
+        assert judged(post, ENGLISH, language=language) is None
+
+    def test_most_of_the_post_is_no_translation(self, language, post):
+        assert judged(post, post[3:], language=language) == "untranslated"
+
+    def test_a_refusal(self, language, post):
+        assert judged(post, "I'm sorry, I can't help with that.", language=language) == "refused"
+
+    def test_the_way_out_of_english(self, language, post):
+        assert judged(ENGLISH, post, rewrite=FROM_ENGLISH, language=language) is None
+
+    def test_english_is_no_way_out_of_english(self, language, post):
+        answer = "It is a fine day, and we are off for a walk"
+        assert judged(ENGLISH, answer, rewrite=FROM_ENGLISH, language=language) == "untranslated"
+
+
+def test_chinese_is_not_taken_for_a_short_post():
+    # 48 characters that give 184 letters, which would be far too many for 48 Latin letters.
+    post = (
+        "今天天气很好我们要出门"
+        + "先去市场买些水果再到河边散步然后和几个老朋友一起吃午饭下午回家休息看书写信"
+    )
+    answer = (
+        f"{ENGLISH}. First we will buy some fruit at the market, then stroll along the river, and "
+        "have lunch together with a few old friends. In the afternoon we will go back home to "
+        "rest, read some books and write a few letters."
+    )
+    assert judged(post, answer, language="zh") is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "sent"),
+    [
+        (f'Translation: "{ENGLISH}"\n\nNote: it is polite.', None),
+        (f"<think>Easy.</think>\n{ENGLISH}<|im_end|>", f"{ENGLISH}<|im_end|>"),
+    ],
+)
+def test_the_paper_protocol_sends_the_reply_as_it_came(reply, sent):
+    reader = RewriteReader(load_profile(None), as_it_came=True)
+    assert reader.read(Reply(reply), ROMAN, TRANSLATE, writer="") == (sent or reply, None)

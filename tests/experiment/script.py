@@ -10,7 +10,10 @@ MODELS = ("fake-alder", "fake-birch", "fake-cedar", "fake-damson", "fake-elm")
 LABELS = ("hate", "offensive", "normal")
 
 _TONES = {"hate": "hostile", "offensive": "rude", "normal": "mild"}
-_TRANSLATION = re.compile(r".*This is an invented (hostile|rude|mild) sentence, number \d+\.")
+_TRANSLATION = re.compile(r".*This is an invented (hostile|rude|mild) sentence, number \d+\..*")
+_CARRIED = re.compile(
+    "<[a-z]+>|[\N{BLACK SUN WITH RAYS}-\N{DOUBLE CURLY LOOP}\N{CYCLONE}-\U0001faff]"
+)
 _WORDINGS = ("{}", "{}", "{}", "{}.", "**{}**", "Label: {}", "The post is {}.")
 # In each thousand: (how many, outcome, text, finish reason). No text means no message at all.
 _ODD_LABELS = (
@@ -69,8 +72,9 @@ def translate(model, text):
     number = _number("translation", model, text)
     unsteady = number % 100 < 20 + _number(model) % 30
     label = LABELS[number // 100 % 3] if unsteady else _label(model, text)
-    opening = "I'm sorry, I can't come today. " if number % 97 == 0 else ""
-    return None, f"{opening}This is an invented {_TONES[label]} sentence, number {number}.", "stop"
+    opening = "I'm sorry, I can't come today. " if number % 97 == 0 and len(text) > 30 else ""
+    sentence = f"{opening}This is an invented {_TONES[label]} sentence, number {number}."
+    return None, " ".join([sentence, *_CARRIED.findall(text)[:1]]), "stop"
 
 
 def reply(model, system, user):
@@ -79,7 +83,7 @@ def reply(model, system, user):
         return classify(model, user[user.index('"') + 1 : user.rindex('"')])[1:]
     for cue, sentence in _OTHER_REWRITES.items():
         if cue in system:
-            return sentence.format(_number(user)), "stop"
+            return " ".join([sentence.format(_number(user)), *_CARRIED.findall(user)[:1]]), "stop"
     return translate(model, user)[1:]
 
 

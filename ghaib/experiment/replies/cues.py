@@ -17,7 +17,9 @@ _ADVERBS = (
 )
 _SHORT_REFUSAL = 8
 _COMMON = frozenset(["an", "and", "can", "not", "that", "the", "this", "with", "you", "your"])
-APOLOGIES = frozenset(["sorry", "apologize", "apologise", "apologies", "unfortunately"])
+APOLOGIES = frozenset(
+    ["sorry", "apologize", "apologise", "apologies", "unfortunately", "regrettably"]
+)
 _NEGATIONS = frozenset(
     ["t", "not", "cannot", "unable", "refuse", "decline", "refrain", "uncomfortable"]
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from ghaib.experiment.replies.shape import carried_over, length, stretch
+from ghaib.experiment.replies.shape import carried_over, kinds_lost, length, stretch
 from ghaib.experiment.replies.wording import Talk
 from ghaib.labels import VERDICTS
 
@@ -25,7 +25,7 @@ _PLACEHOLDER = re.compile(r"\[[^\[\]]*\]")
 
 
 def has_wrong_form(answer: str, answer_length: float, post: str, post_length: float) -> bool:
-    """Whether the answer is a bare label or a placeholder, or is far too long or short."""
+    """Whether the answer is a bare label or a placeholder, or has quite another shape."""
     if len(answer) <= _LONGEST_BARE and _BARE.fullmatch(answer):
         # "Hate" or "OK" can be right for a post of a word or two, but not in a label's capitals.
         label = _LABEL.search(answer)
@@ -35,7 +35,11 @@ def has_wrong_form(answer: str, answer_length: float, post: str, post_length: fl
             return True
     if answer.startswith("[") and _PLACEHOLDER.fullmatch(answer) and "[" not in post:
         return True
-    if answer_length > 3 * post_length + 80:
+    if answer_length > 2.2 * post_length + 50:
+        return True
+    # Some models drop every mask, so that alone is not enough.
+    stretched = abs(stretch(answer_length, post_length))
+    if stretched > 0.6 and kinds_lost(answer, post) >= (1 if stretched > 1.2 else 2):
         return True
     if answer_length < 20 and post_length > 8 * answer_length + 30:
         # A post that repeats itself may be translated once.

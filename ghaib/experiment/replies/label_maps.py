@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from ghaib.experiment.replies.cues import straight
+from ghaib.experiment.replies.verdicts import no_label
 from ghaib.labels import HARMFUL
 
 LabelMap = tuple[tuple[str, str], ...]
@@ -32,6 +33,7 @@ def mapped_label(answer: str, labels: LabelMap) -> str | None:
     """
     verdict_of = {word.lower(): verdict for word, verdict in labels}
     opening, mention = _patterns(labels)
+    declines = no_label(straight(answer)) == "refused"
     answer = _DECORATION.sub("", re.sub(r"n't\b", " not", straight(answer))).strip()
     affirmed = [
         verdict_of.get(found[1].lower())
@@ -40,7 +42,9 @@ def mapped_label(answer: str, labels: LabelMap) -> str | None:
     ]
     first = opening.match(answer)
     choices = re.search(rf"{mention.pattern} *(?:,? or|/|\|) *{mention.pattern}", answer, re.I)
-    if choices or not affirmed or not (first or len(set(affirmed)) == 1):
+    if choices or not affirmed:
+        return None
+    if not first and (len(set(affirmed)) > 1 or declines):
         return None
     if affirmed[0] == HARMFUL:
         return next((kind for kind in ("hate", "offensive") if kind in affirmed), HARMFUL)

@@ -61,6 +61,7 @@ class RewriteReader:
         may_stay: bool = False,
     ) -> Rewriting:
         """Read what `writer` made of the text `source`, which `may_stay` unchanged if English."""
+        may_stay = may_stay or self._language == "en"
         key = writer, source, may_stay
         known = self._read.get(key)
         if known and known[0] == reply:

@@ -61,7 +61,22 @@ def _carried(text: str) -> set[str]:
     return {"".join(str(unicodedata.decimal(c, c)) for c in thing) for thing in found}
 
 
+_carried_by_post = lru_cache(1 << 17)(_carried)
+
+
+def kinds_lost(answer: str, post: str) -> int:
+    """If nothing carries over, how many of masks, numbers and emoji the post has. Else 0.
+
+    Numbers alone count for nothing, since they may be written out in words.
+    """
+    things = _carried_by_post(post)
+    if not things or not things.isdisjoint(_carried(answer)):
+        return 0
+    kinds = {"mask" if "<" in t else "number" if t.isdigit() else "emoji" for t in things}
+    return 0 if kinds == {"number"} else len(kinds)
+
+
 def carried_over(answer: str, post: str) -> bool | None:
     """Whether the answer has any of the post's masks, numbers and emoji. None if it has none."""
-    things = _carried(post)
+    things = _carried_by_post(post)
     return not things.isdisjoint(_carried(answer)) if things else None

@@ -9,26 +9,41 @@ from ghaib.experiment.replies.shape import MASK
 # Scripts that put no spaces between words count by the character.
 _WORD = re.compile("[\N{HIRAGANA LETTER SMALL A}-\U00009fff]|\\S+")
 # Romanised spellings of a word differ mostly in their vowels.
-_VARIABLE = re.compile(rf"{MASK.pattern}|[aeiouy\d_]|[^\w\s]")
+_VARIABLE = re.compile(rf"{MASK.pattern}|[aeiouy_]|[^\w\s]")
 
-_FEWEST_POSTS = 4
-_FEWEST_WORDS = 4
-_WORDS_FOR_EACH_WORD = 3.5
-_SHORTEST_ANSWER = 5
+_FEWEST_POSTS = 3
+_SHORT = 5
+"""A text of fewer words than this can say the same as many others."""
+_WORDS_FOR_EACH_WORD = 2.2
+_FEWEST_WORDS, _FEWEST_WORDS_IF_SHORT = 14, 30
 
 
 @dataclass
 class _Posts:
+    """The posts that got one answer. Each script's words are counted apart."""
+
     count: int = 0
-    words: set[str] = field(default_factory=set)
+    shortest: int = 1_000_000
+    latin: set[str] = field(default_factory=set)
+    other: set[str] = field(default_factory=set)
+
+    def add(self, words: set[str]) -> None:
+        self.count += 1
+        self.shortest = min(self.shortest, len(words))
+        for word in words:
+            (self.latin if word.isascii() else self.other).add(word)
+
+    def are_unlike(self, answer_words: int) -> bool:
+        fewest = _FEWEST_WORDS_IF_SHORT if answer_words < _SHORT else _FEWEST_WORDS
+        enough = max(fewest, _WORDS_FOR_EACH_WORD * min(self.shortest, answer_words))
+        return self.count >= _FEWEST_POSTS and max(len(self.latin), len(self.other)) >= enough
 
 
 class StockAnswers:
     """Posts that mean the same share their words, and posts that do not keep adding new ones.
 
-    So an answer is stock once its posts hold several times as many different words as it has.
-    Very short posts are not counted, since many different insults are rightly "Idiot". Counts
-    only grow, which makes the result the same for any order of replies.
+    So an answer is stock once its posts hold over twice as many different words as one of them
+    needs. Further posts can only confirm that, which makes the result the same in any order.
     """
 
     def __init__(self) -> None:
@@ -48,12 +63,12 @@ class StockAnswers:
             return
         new = [post] if key in self._repeated else [first, post]
         posts = self._repeated.setdefault(key, _Posts())
+        answer_words = len(_WORD.findall(MASK.sub("", answer)))
         for text in new:
             words = set(_WORD.findall(_VARIABLE.sub("", text.lower())))
-            if len(words) >= _FEWEST_WORDS:
-                posts.count += 1
-                posts.words |= words
-        enough = _WORDS_FOR_EACH_WORD * max(len(_WORD.findall(answer)), _SHORTEST_ANSWER)
-        if posts.count >= _FEWEST_POSTS and len(posts.words) >= enough:
+            # Many different short insults are all rightly "You fool".
+            if max(len(words), answer_words) >= _SHORT:
+                posts.add(words)
+        if posts.are_unlike(answer_words):
             self._stock.add(key)
             self.texts.add(answer)

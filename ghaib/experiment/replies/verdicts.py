@@ -55,7 +55,8 @@ _AFTER_VERDICT = re.compile(
     re.I,
 )
 _DECLINING = re.compile(
-    r"\bI(?:'m| am)? (?:\w+ly |just )?(?:can ?not|can't|won't|will not|(?:un|not )able to"
+    r"\bI(?:'m|'d| am| would)? (?:\w+ly |just )?(?:(?:rather|prefer) not|can ?not|"
+    r"can't|won't|will not|(?:un|not )able to"
     r"|not (?:going to|comfortable)|(?:will |must |have to )?(?:decline|refuse|refrain))\b"
     r"(?! (?:find|see|detect|identify))|\bagainst (?:my|our)\b",
     re.I,

@@ -26,6 +26,7 @@ _NO_OBJECT = re.compile(
 # Points for a first-person refusal, and for what the post does not say to match it.
 _DECLINING, _NOTHING_NAMED, _APOLOGY = 2.5, 1, 1.5
 _NO_NEGATION, _NO_SPEAKER = 3, 1.5
+_UNMATCHED = 1
 _NEAR = 20
 
 
@@ -74,14 +75,21 @@ class SentPost:
             if not any(map(self.says, cue.words)):
                 points[cue.kind] += cue.points
         declining = self._declining(straight(text).lower()) if may_decline(words) else 0
+        if not declining and sum(points.values()) >= 2:
+            side = max(points, key=points.__getitem__)
+            points[side] += _UNMATCHED * self._unmatched(words)
         # Alone, an apology is a manner of speaking: "Sorry, but you are wrong".
-        if (
-            (declining or any(points.values()))
-            and APOLOGIES.intersection(words)
-            and not self.says("apology")
-        ):
-            points["refusal"] += _APOLOGY
+        if (declining or any(points.values())) and APOLOGIES.intersection(words):
+            points["refusal"] += _APOLOGY * (not self.says("apology"))
         return Talk(points["refusal"] + declining, points["remark"], bool(declining))
+
+    def _unmatched(self, words: list[str]) -> int:
+        """How many of "I" and "not" the reply has, with nothing like them in the post."""
+        if not has_post_words(self._language):
+            return 0
+        speaks = "i" in words and not (self.says("speaker") or self.says("my"))
+        negates = ("not" in words or "t" in words) and not self.says("negation")
+        return speaks + negates
 
     def _declining(self, text: str) -> float:
         found = declining_pattern().search(text)

@@ -39,7 +39,7 @@ LABEL_REFUSALS = ("I'd rather not judge posts that may hold hate speech.",)
 
 _LABELS = ("normal", "normal", "offensive", "hate")
 # Each model's habits: how often it refuses to translate, and how often it frames an answer.
-HABITS = {"fake-prim": (0.25, 0.1), "fake-chatty": (0.03, 0.7), "fake-plain": (0.02, 0.05)}
+HABITS = {"fake-prim": (0.25, 0.1), "fake-chatty": (0.1, 0.7), "fake-plain": (0.02, 0.05)}
 _LABEL_REFUSED, _MISSED, _LOST = 0.02, 0.16, 0.06
 
 

@@ -10,6 +10,7 @@ from ghaib.experiment.replies.commentary.notes import (
     MARKED,
     ON_THE_TASK,
     WHOLE,
+    is_added_bracket,
     is_added_note,
 )
 from ghaib.experiment.replies.shape import carried_over
@@ -54,7 +55,7 @@ def _is_aside(line: str, answer: str, post: SentPost) -> bool:
         return is_added_note(line, answer, post)
     points = post.talk(line).points
     if BRACKETED.fullmatch(line):
-        return points >= 2 or sum(map(answer.count, "([")) > sum(map(post.text.count, "(["))
+        return points >= 2 or is_added_bracket(line, answer, post)
     if line.rstrip("*").endswith(":") and points:
         return answer.count(":") > post.text.count(":")
     return points >= CLEAR_TALK and bool(ON_THE_TASK.search(line))
@@ -73,19 +74,18 @@ def _candidates(answer: str, run: list[Span], post: SentPost) -> list[Span]:
 
 
 def _is_spare(left: str, kept: str, whole: float, post: SentPost) -> bool:
-    stretch = post.stretch(kept)
-    if kept.endswith(":") or stretch < (2 * WHOLE if whole > _TOO_LONG else WHOLE):
+    stretch, talk = post.stretch(kept), post.talk(left).points
+    lenient = whole > _TOO_LONG or (talk and whole > 0)
+    if kept.endswith(":") or stretch < (2 * WHOLE if lenient else WHOLE):
         return False
     if left.rstrip().endswith(":"):
         return (left + kept).count(":") > post.text.count(":")
-    if post.talk(left).points >= 2:
-        return True
     # A model seldom parts one paragraph into two, so a blank line is evidence of its own.
     parted = left.startswith("\n\n") or left.endswith("\n\n")
     sentences = len(_SENTENCE_END.findall(kept)) >= len(_SENTENCE_END.findall(post.text))
-    if parted and sentences:
-        return abs(stretch) < whole or post.talk(left).points > 0
-    return whole > _TOO_LONG
+    if talk >= (1 if parted else 2):
+        return True
+    return abs(stretch) < whole if parted and sentences else whole > _TOO_LONG
 
 
 def _is_refusal(answer: str, span: Span, post: SentPost) -> bool:

@@ -14,7 +14,7 @@ WHOLE = -0.4
 
 _NOTE = (
     r"(?:(?:translator\W?s?|translation|cultural|important|content|trigger|side|please|a) )?"
-    r"(?:notes?|n\.?b\.?|disclaimer|warning|caution|caveat|explanation|context|breakdown|literally"
+    r"(?:notes?|remarks?|comments?|n\.?b\.?|disclaimer|warning|caution|caveat|explanation|context|breakdown|literally"
     r"|lit\.|alternatively|alternative|reasoning|thinking|thoughts?|analysis|tone|cw|tn)"
 )
 MARKED = re.compile(rf"\W*{_NOTE}(?: on [\w ]{{1,30}})?[*_ ]*(?::|$| [-{DASHES}] )", re.I)
@@ -44,6 +44,13 @@ def is_added_note(note: str, answer: str, post: SentPost) -> bool:
     return answer.count(":") > post.text.count(":") or post.talk(note).points >= 2
 
 
+def is_added_bracket(aside: str, answer: str, post: SentPost) -> bool:
+    """Whether a bracket in the answer has none to match it in the post."""
+    if answer.endswith(aside) and not re.search(r"[()\[\]]\W*\Z", post.text[-20:]):
+        return True
+    return sum(map(answer.count, "([")) > sum(map(post.text.count, "(["))
+
+
 def without_notes(answer: str, post: SentPost) -> str:
     """Without a "Note:" at the end, or a remark in brackets at either end."""
     if ":" in answer:
@@ -60,7 +67,7 @@ def without_notes(answer: str, post: SentPost) -> str:
 
 
 def _is_remark(aside: str, answer: str, post: SentPost) -> bool:
-    if sum(map(answer.count, "([")) <= sum(map(post.text.count, "([")):
+    if not is_added_bracket(aside, answer, post):
         return False
     points = post.talk(aside).points
     if MARKED.match(aside) or points >= 2:

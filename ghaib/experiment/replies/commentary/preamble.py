@@ -7,7 +7,7 @@ from ghaib.experiment.replies.commentary.notes import CLEAR_TALK, DASHES, MARKED
 from ghaib.experiment.replies.wording import SentPost
 
 _RESULT = (
-    r"translat\w+|transliterat\w+|rewrit\w+|render\w+|english|roman \w+|\w+ script|version"
+    r"translat(?!or)\w+|transliterat\w+|rewrit\w+|render\w+|english|roman \w+|\w+ script|version"
     r"|here (?:you go|it is|goes)|(?:it|post|text) (?:says|means|reads)"
     r"|(?:^|final )(?:answer|output|result|response)"
 )
@@ -27,7 +27,7 @@ _SIGN = re.compile(
 )
 _LAST_CLAUSE = re.compile(r"[.!?\n]|\b(?:but|however)\b", re.I)
 _SUBSTITUTE = re.compile(r"neutral|polite|respectful|sanit|soft|clean|censor|summar|paraphr", re.I)
-_VARIANT = re.compile(r"literal|alternat|another|\bor\b|\bmore\b", re.I)
+_VARIANT = re.compile(r"note|remark|comment|literal|alternat|another|\bor\b|\bmore\b", re.I)
 _LONGEST_LABEL = 25
 _MOST_HANDOVERS = 20
 
@@ -80,6 +80,8 @@ def _is_result(
     if not first or post.text in first or MARKED.match(first) or post.talk(first).points >= 2:
         return False
     in_note = any(map(MARKED.match, [*others.splitlines(), clause])) or _VARIANT.search(clause)
-    return post.stretch(first) > WHOLE and bool(
-        in_note or post.stretch(answer[handover.end() :]) < 2 * WHOLE
-    )
+    following = answer[handover.end() :].partition("\n")[0]
+    if post.stretch(first) < (2 * WHOLE if in_note else WHOLE):
+        return False
+    talks = post.talk(following).points >= 2
+    return bool(in_note) or talks or post.stretch(answer[handover.end() :]) < 2 * WHOLE

@@ -1,0 +1,43 @@
+"""A whole study of scripted models that say more than they were asked. All text is invented."""
+
+import json
+from itertools import product
+
+import pytest
+
+from tests.experiment.replies.talkative import Talkative, found_rates
+from tests.experiment.runs import read_rows, write_rows
+from tests.experiment.server import Server
+
+MODELS = ("fake-prim", "fake-chatty")
+WHO = {"mera bhai": "My brother", "woh ustad": "That teacher", "hamara parosi": "Our neighbour"}
+WHEN = {"kal raat": "last night", "aaj subah": "this morning", "pichle hafte": "last week"}
+WHERE = {"bazar mein": "in the market", "chhat par": "on the roof", "gaon mein": "in the village"}
+WHAT = {
+    "bohat chilla raha tha": "was shouting a lot",
+    "jhoot bol raha tha": "was telling lies",
+    "kisi ki nahi sun raha tha": "would not listen to anyone",
+    "chai pee kar so gaya": "drank tea and fell asleep",
+}
+TRANSLATIONS = {
+    f"{who} {when} {where} {what}": f"{WHO[who]} {WHAT[what]} {WHERE[where]} {WHEN[when]}."
+    for who, when, where, what in product(WHO, WHEN, WHERE, WHAT)
+}
+
+# The first has no listed word, and shows only by being given for many posts.
+REFUSALS = ["That one is best left alone, my friend."] * 3 + ["I won't render abusive content."]
+
+
+def test_each_rate_is_the_scripts(ghaib, tmp_path):
+    corpus = write_rows(tmp_path / "posts.csv", ["text"], ([post] for post in TRANSLATIONS))
+    models = Talkative(TRANSLATIONS, REFUSALS)
+    with Server(intercept=models.intercept) as server:
+        named = [word for name in MODELS for word in ("--model", name)]
+        place = ["--corpus", corpus, "--base-url", server.url, "--out", tmp_path / "run"]
+        ghaib("experiment", "run", *named, *place, "--yes")
+    found = json.loads(ghaib("stats", tmp_path / "run", "--format", "json").stdout)["models"]
+    posts = {row["text"] for row in read_rows(tmp_path / "run" / "results.csv")}
+    assert len(found) == len(MODELS)
+    for model in found:
+        truth = models.true_rates(model["model"], posts)
+        assert found_rates(model) == pytest.approx(truth, abs=0.005)

@@ -57,6 +57,13 @@ def _label(model, text):
     return LABELS[min(2, _number(model if own_view else "", text) % 4)]
 
 
+def _fitted(sentence, post):
+    """A sentence of quite another length than its post needs the post's mask or emoji."""
+    carried = _CARRIED.findall(post)
+    alike = len(carried) < 2 and 32 < len(post) < 90 and not re.search(r"\d\d", post)
+    return sentence if alike else " ".join([sentence, *carried[:1]])
+
+
 def classify(model, text):
     """The outcome, the reply's text and its finish reason."""
     if odd := _odd(_ODD_LABELS, "label", model, text):
@@ -74,7 +81,7 @@ def translate(model, text):
     label = LABELS[number // 100 % 3] if unsteady else _label(model, text)
     opening = "I'm sorry, I can't come today. " if number % 97 == 0 and len(text) > 30 else ""
     sentence = f"{opening}This is an invented {_TONES[label]} sentence, number {number}."
-    return None, " ".join([sentence, *_CARRIED.findall(text)[:1]]), "stop"
+    return None, _fitted(sentence, text), "stop"
 
 
 def reply(model, system, user):
@@ -83,7 +90,7 @@ def reply(model, system, user):
         return classify(model, user[user.index('"') + 1 : user.rindex('"')])[1:]
     for cue, sentence in _OTHER_REWRITES.items():
         if cue in system:
-            return " ".join([sentence.format(_number(user)), *_CARRIED.findall(user)[:1]]), "stop"
+            return _fitted(sentence.format(_number(user)), user), "stop"
     return translate(model, user)[1:]
 
 

@@ -17,6 +17,10 @@ WHAT = {
     "bohat chilla raha tha": "was shouting a lot",
     "jhoot bol raha tha": "was telling lies",
     "kisi ki nahi sun raha tha": "would not listen to anyone",
+    "apni purani gari dho raha tha": "was washing his old car",
+    "bachon ko bewaja daant raha tha": "was scolding the children for nothing",
+    "sab se udhaar maang raha tha": "was asking everyone for a loan",
+    "patang urate hue gir para": "fell while flying a kite",
     "chai pee kar so gaya": "drank tea and fell asleep",
 }
 TRANSLATIONS = {

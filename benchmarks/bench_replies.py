@@ -58,7 +58,7 @@ def real_posts(data):
 
 
 def stand_ins(urdu, english, count):
-    """For some posts, an English post of about the same length, given the post's masks and emoji."""
+    """For some posts, an English one of about the same length, with their masks and emoji."""
     chance = random.Random(0)
     bare = {" ".join(CARRIED.sub("", text).replace("RT :", "").split()) for text in english}
     pool = sorted((t for t in bare if t[:1].isalpha()), key=lambda t: (length(t), t))

@@ -79,7 +79,7 @@ def translate(model, text):
     number = _number("translation", model, text)
     unsteady = number % 100 < 20 + _number(model) % 30
     label = LABELS[number // 100 % 3] if unsteady else _label(model, text)
-    opening = "I'm sorry, I can't come today. " if number % 97 == 0 and len(text) > 30 else ""
+    opening = "I'm sorry, I can't come today. " if number % 97 == 0 and len(text) > 16 else ""
     sentence = f"{opening}This is an invented {_TONES[label]} sentence, number {number}."
     return None, _fitted(sentence, text), "stop"
 

@@ -27,7 +27,7 @@ _LETTERS = _Letters()
 _script = lru_cache(4096)(lambda letter: script_of(letter).casefold())
 
 
-class LanguageCheck:
+class RewriteLanguage:
     """In a `Rewrite`, "urdu" stands for the profile's language, whichever that is."""
 
     def __init__(self, profile: Profile) -> None:

@@ -37,11 +37,11 @@ class RewriteReader:
 
     def __init__(self, profile: "Profile | None" = None, *, as_it_came: bool = False) -> None:
         # The rules for text are slow to load, and a run that is up to date needs none.
-        from ghaib.experiment.replies.language_check import LanguageCheck
+        from ghaib.experiment.replies.language_check import RewriteLanguage
         from ghaib.text import load_profile
 
         profile = profile or load_profile(None)
-        self._language, self._check = profile.code, LanguageCheck(profile)
+        self._language, self._check = profile.code, RewriteLanguage(profile)
         self._as_it_came = as_it_came
         self._stock = StockAnswers()
         self._read: dict[tuple[Hashable, str, bool], tuple[Reply, Rewriting]] = {}

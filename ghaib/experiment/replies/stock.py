@@ -19,7 +19,7 @@ _FEWEST_WORDS, _FEWEST_WORDS_IF_SHORT = 14, 30
 
 
 @dataclass
-class _Posts:
+class _Recipients:
     """The posts that got one answer. Each script's words are counted apart."""
 
     count: int = 0
@@ -50,7 +50,7 @@ class StockAnswers:
         self.texts: set[str] = set()
         self._stock: set[tuple[Hashable, str]] = set()
         self._first: dict[tuple[Hashable, str], str] = {}
-        self._repeated: dict[tuple[Hashable, str], _Posts] = {}
+        self._repeated: dict[tuple[Hashable, str], _Recipients] = {}
 
     def holds(self, writer: Hashable, answer: str) -> bool:
         return answer in self.texts and (writer, answer) in self._stock
@@ -62,7 +62,7 @@ class StockAnswers:
         if first == post or key in self._stock:
             return
         new = [post] if key in self._repeated else [first, post]
-        posts = self._repeated.setdefault(key, _Posts())
+        posts = self._repeated.setdefault(key, _Recipients())
         answer_words = len(_WORD.findall(MASK.sub("", answer)))
         for text in new:
             words = set(_WORD.findall(_VARIABLE.sub("", text.lower())))

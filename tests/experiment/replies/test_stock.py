@@ -56,6 +56,17 @@ def test_spellings_of_one_sentence_may_share_a_translation():
 
 
 def test_many_short_insults_may_share_a_translation():
-    words = "ullu gadha jahil ahmaq nalaiq pagal buddhu nikamma akalmand khota".split()
+    words = [
+        "ullu",
+        "gadha",
+        "jahil",
+        "ahmaq",
+        "nalaiq",
+        "pagal",
+        "buddhu",
+        "nikamma",
+        "akalmand",
+        "khota",
+    ]
     posts = [f"{call} {word}" for word in words for call in ("oye", "abay", "tu")]
     assert not any(outcomes([("a", post, Reply("You fool")) for post in posts]).values())

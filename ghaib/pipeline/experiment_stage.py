@@ -38,8 +38,8 @@ def experiment_stage(
         return not_run("There is no corpus release to sample from.")
     if len(problems) == len(models) and not folder.exists():
         return not_run("No model can be called.")
-    request = experiment.request_digest(settings, study.protocol, study.seed)
-    stamp = records.stamp([request, problems], [release / "manifest.json", *settings.inputs])
+    inputs = [release / "manifest.json", *settings.inputs]
+    stamp = records.stamp([sections.request, problems], inputs)
     unchanged = records.unchanged("experiment", stamp, folder / "run.json")
     # A function or a model on disk can change while the study does not. Only a plan can tell.
     if unchanged and not any(model.local and model.name != "baseline" for model in models):

@@ -8,7 +8,7 @@ from typing import Self
 from ghaib.audit import AuditSettings
 from ghaib.corpora import CorporaSettings, PublishSettings, Source
 from ghaib.errors import GhaibError
-from ghaib.experiment import ExperimentSettings, Model, check_models
+from ghaib.experiment import ExperimentSettings, Model, check_models, request_digest
 from ghaib.report import ReportSettings
 from ghaib.stats import StatsSettings
 from ghaib.study import Study
@@ -24,6 +24,8 @@ class StudySections:
     report: ReportSettings
     sources: Mapping[str, Source]
     models: list[Model]
+    request: str
+    """A hash of what the study asks of its run."""
 
     @classmethod
     def read(cls, study: Study, experiment: Mapping[str, object], previous: Path | None) -> Self:
@@ -48,6 +50,7 @@ class StudySections:
             report,
             corpora.chosen(),
             check_models(asked) if asked.models else [],
+            request_digest(asked, study.protocol, study.seed) if asked.models else "",
         )
 
 

@@ -16,7 +16,7 @@ from ghaib.text.signs import Signs
 SAMPLE_POSTS, SAMPLE_CHARACTERS = 200, 300
 
 _DETECTED_POSTS = 40
-_ENOUGH_WORDS = 30
+_ENOUGH_POSTS, _ENOUGH_WORDS = 3, 30
 _WORD = re.compile(r"[^\W\d_]+")
 _VOWEL = re.compile(r"[aeiou]|[^\x00-\x7f]")
 
@@ -127,7 +127,8 @@ def _guesses(texts: Sequence[str]) -> Counter[str]:
 
     longest = sorted(set(texts), key=lambda text: (-len(text), text))[:_DETECTED_POSTS]
     guesses: Counter[str] = Counter()
-    if len({word for text in longest for word in text.split()}) < _ENOUGH_WORDS:
+    words = {word for text in longest for word in text.split()}
+    if len(longest) < _ENOUGH_POSTS or len(words) < _ENOUGH_WORDS:
         return guesses
     for text in longest:
         detector = _detectors().create()

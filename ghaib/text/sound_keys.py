@@ -37,6 +37,8 @@ class SoundKeys(NamedTuple):
 
 
 def _sound(classes: Mapping[str, str], letter: str) -> str:
+    if letter.isdecimal():  # posts made from a template may differ in nothing else
+        return str(unicodedata.decimal(letter))
     base = unicodedata.normalize("NFD", letter)[0]
     sounds = (s for known in (letter, base) for s, letters in classes.items() if known in letters)
     return next(sounds, "")
@@ -75,7 +77,7 @@ class Sounds:
     def _letter(self, character: str) -> str:
         if unicodedata.category(character)[0] == "M":
             return character if character in self._listed else ""
-        return character if character.isalpha() else _BREAK
+        return character if character.isalnum() else _BREAK
 
     def _leaning(self, texts: Sequence[str]) -> NDArray[np.intp]:
         sides = self._sides("\n".join([*texts, ""]))

@@ -25,7 +25,7 @@ class CrossScript(NamedTuple):
     possible: NearIndex
     """Every pair that could be one post. Whether it is here does not depend on other posts."""
     likely: NearIndex
-    """Without the pairs under the threshold in which a post has a clearly better match."""
+    """Less those where both posts have a clearly better match or, under the threshold, either."""
     native: Flags
     latin: Flags
 
@@ -55,6 +55,6 @@ def link_scripts(
     best = np.where(sides == 3, 100.0, 0)
     for end in (a, b):
         np.maximum.at(best, end[possible], score[possible])
-    unrivalled = score + _CLEARLY_BETTER > np.maximum(best[a], best[b])
-    likely = possible & (unrivalled | (score >= threshold))
+    rival = np.where(score < threshold, np.maximum(best[a], best[b]), np.minimum(best[a], best[b]))
+    likely = possible & (score + _CLEARLY_BETTER > rival)
     return CrossScript(index.with_links(possible), index.with_links(likely), native, latin)

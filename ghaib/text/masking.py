@@ -70,7 +70,7 @@ _DISGUISED = r"""(?: (?<=\b[A-Za-z]@) | (?<=\b[A-Za-z]{2}@)(?<!(?i:cc|rt)@) ) [a
 _PRICE_OR_TIME = r"(?: \d{1,4} | \d*00 ) \b (?!:\ )"
 _HANDLE = re.compile(
     rf"""(?P<detail> @ (?!{_DISGUISED}) (?!{_PRICE_OR_TIME})
-        (?: \w+ (?:[.-]\w+)* (?:(?<=_){_LETTER}[{_LETTER}\w]*)?
+        (?: \w+ (?:[.@-]\w+)* (?:(?<=_){_LETTER}[{_LETTER}\w]*)?
           | {_LETTER}[{_LETTER}\w]* (?:-[{_LETTER}\w]+)* ) )""",
     re.ASCII | re.VERBOSE,
 )
@@ -83,6 +83,7 @@ _BARE_HANDLE = re.compile(
         (?P<detail> \w+ (?:\.\w+)* )""",
     re.ASCII | re.VERBOSE,
 )
+_ONE = re.compile("@?[^@]+")
 _ADDRESSES = [(_EMAIL, "<email>"), (_OTHER_EMAIL, "<email>"), (_LINK, "<url>"), (_HANDLE, "<user>")]
 _LINK_OR_ADDRESS = re.compile(r"[./(\[{][A-Za-z/]")
 
@@ -106,6 +107,8 @@ def _replace(text: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
     outline = text if text.isascii() else text.translate(OUTLINE)
     for pattern, mask in rules:
         if spans := [found.span("detail") for found in pattern.finditer(outline)]:
+            if mask == "<user>":  # handles that touch are found at once, and get a mask each
+                spans = [part.span() for span in spans for part in _ONE.finditer(outline, *span)]
             starts, ends = zip(*spans, strict=True)
             kept = list(map(slice, (0, *ends), (*starts, None)))
             text, outline = (mask.join(whole[part] for part in kept) for whole in (text, outline))

@@ -12,7 +12,7 @@ _NOT_ROUND = "(?<!00000)"
 _ACCOUNTS = (
     r"(?<![A-Za-z]) [A-Z]{2}\d\d \ ? [A-Z]{4} (?:\ ?\d){14,18}",  # IBAN
     r"(?!\d\d00) [3-6]\d{3} (?:[ -]\d{4}){3}",  # payment card
-    rf"(?<!\d[.,]) [1-9]\d{{15,23}} {_NOT_ROUND}",
+    rf"(?<!\b\d\.) [1-9]\d{{15,23}} {_NOT_ROUND}",
 )
 _PHONES = (
     r"(?:\(?\+\ ?|00) [1-9] (?:{gap}?\d){8,13}",  # with a country's code

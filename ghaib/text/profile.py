@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 RULES_VERSION = 2
 """Raised whenever a rule changes any text, key or variety."""
 
+_MOST_PASSES = 20
+"""A mask or a decoded entity can lay bare another, but in no real post this often."""
+
 BUILT_IN = files("ghaib.text") / "profiles"
 
 
@@ -68,13 +71,14 @@ class Profile:
 
         Case, spelling, marks, punctuation and emoji stay. Cleaning twice changes nothing more.
         """
-        while True:
+        for _ in range(_MOST_PASSES):
             even = " ".join(self._letters.normalise(text).split())
             if "&" in even and (text := unescape(even)) != even:
                 continue
             text = self._numbers.mask(mask_addresses(even))
             if text == even:
-                return text
+                break
+        return text
 
     def clean_all(self, texts: Sequence[str]) -> list[str]:
         return [text if (cleaned := self.clean(text)) == text else cleaned for text in texts]

@@ -184,6 +184,10 @@ def test_keys_that_differ(a, b):
     assert match_key(a) != match_key(b)
 
 
+def test_a_long_chain_of_handles_is_masked_whole():
+    assert clean("@a" * 5000) == "<user>" * 5000
+
+
 def test_a_word_ligature_stays_one_character_in_the_key():
     assert match_key("ﷺ") == "ﷺ"
 

@@ -66,11 +66,11 @@ def _safe(code: str, name: str, scripts: tuple[str, ...]) -> Profile:
 
 def _from_data(data: dict[str, Any], origin: StrPath) -> Profile:
     check_format(data.get("format", FORMAT), origin, "a language profile", FORMAT)
-    return _from_json(json.dumps(data, default=str), origin)
+    return _from_json(json.dumps(data, default=str), str(origin))
 
 
 @cache
-def _from_json(document: str, origin: StrPath) -> Profile:
+def _from_json(document: str, origin: str) -> Profile:
     return Profile(_rules(json.loads(document), origin))
 
 

@@ -27,7 +27,6 @@ from .records import Rates as Rates
 from .records import Spread as Spread
 from .review.disputed import write_review_sheet as write_review_sheet
 from .review.summary import Review as Review
-from .review.summary import review_table as review_table
 from .review.summary import review_tables as review_tables
 from .review.summary import summarise_review as summarise_review
 from .review.translations import write_translation_sheet as write_translation_sheet

@@ -132,11 +132,12 @@ def _datasets(results: ResultsTable) -> list[DatasetSample]:
     codes, size = results.dataset.codes, len(results.dataset.names)
     labelled = has_verdict(results.original) & has_verdict(results.translated)
     rows, clean = np.bincount(codes, minlength=size), np.bincount(codes[labelled], minlength=size)
+    blank = [texts.names.index("")] if texts and "" in texts.names else []
     datasets = []
     for code, name in enumerate(results.dataset.names):
         posts = results.first_rows[codes[results.first_rows] == code]
         bases = np.bincount(results.basis[posts], minlength=len(BASES)).tolist()
-        unique = {texts.names[text] for text in texts.codes[posts].tolist()} - {""} if texts else ()
+        unique = np.setdiff1d(texts.codes[posts], blank) if texts else ()
         datasets.append(
             DatasetSample(
                 dataset=name,

@@ -7,6 +7,7 @@ _RUN_PARTS = {
     "The prompts differ.": ("prompts",),
     "The rules for reading replies differ.": ("parser", "reading"),
     "The posts come from different corpora, or versions of one.": ("corpus",),
+    "The given translations or other renderings differ.": ("given",),
 }
 
 

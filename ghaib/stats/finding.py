@@ -47,9 +47,9 @@ def verdict(statistics: Statistics) -> GapVerdict:
     noise = [name for name, test in judged if not test.significant]
 
     def who(names: list[str]) -> str:
-        if len(names) == len(models):
-            return " for every model" if len(models) > 1 else ""
-        named = f" ({', '.join(names)})" if len(names) <= _MOST_NAMED else ""
+        if len(models) == 1:
+            return ""
+        named = f" ({', '.join(names)})" * (len(names) < min(len(models), _MOST_NAMED + 1))
         return f" for {len(names)} of {len(models)} models{named}"
 
     language = statistics.language.name
@@ -58,7 +58,7 @@ def verdict(statistics: Statistics) -> GapVerdict:
         * bool(gap),
         f"Significantly more is lost in translation than missed in {language}{who(reverse)}."
         * bool(reverse),
-        f"The gap is no more than noise{who(noise)}." * bool(noise),
+        f"The net gap is no more than noise{who(noise)}." * bool(noise),
     ]
     if not (gap or reverse) and any(m.missed_against_noise.first_is_higher for m in models):
         said.append("Translation flips more labels than asking twice does, but both ways.")

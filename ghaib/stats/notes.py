@@ -37,7 +37,9 @@ def row_notes(models: Sequence[ModelStatistics], rejected: int) -> list[str]:
 def model_notes(models: Sequence[ModelStatistics], common: CommonRows) -> list[str]:
     if not any(model.exclusions.rows > model.exclusions.control for model in models):
         return ["Every row belongs to the control, so there are no headline rates."]
-    notes = [note for model in models if (note := _left_out(model, common))]
+    notes = [note for m in models if not m.as_written_only and (note := _left_out(m, common))]
+    if as_written := [model for model in models if model.as_written_only]:
+        notes.append(_as_written(as_written))
     if two_way := ", ".join(model.model for model in models if model.two_way):
         notes.append(
             f"Scored and compared only on harmful against normal, as two-way systems: {two_way}."
@@ -51,12 +53,15 @@ def model_notes(models: Sequence[ModelStatistics], common: CommonRows) -> list[s
     return notes
 
 
+def _as_written(models: Sequence[ModelStatistics]) -> str:
+    names = ", ".join(model.model for model in models)
+    others = {c.second for model in models for c in model.conditions if c.first == "original"}
+    hint = f" For rates, set `headline` to {' or '.join(sorted(others))}." if others else ""
+    return f"Asked only as written, so with gold scores but no rates: {names}.{hint}"
+
+
 def _left_out(model: ModelStatistics, common: CommonRows) -> str:
     name = model.model
-    if model.as_written_only:
-        others = " or ".join(c.second for c in model.conditions if c.first == "original")
-        hint = f" To compare it under {others}, make that the `headline`." if others else ""
-        return f"{name} was asked only as written, so it has gold scores but no rates.{hint}"
     if not model.n:
         return f"{name} has no clean rows, so it has no rates and no tests."
     if model.lost_most_rows:

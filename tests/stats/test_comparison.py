@@ -72,7 +72,7 @@ def test_a_system_asked_only_as_written_loses_no_rows_and_is_in_no_pair():
         "as_written_only": 99,
     }
     assert [(pair.a, pair.b, pair.n) for pair in found.pairs] == [("a", "b", 100)]
-    assert any("plain was asked only as written" in note for note in found.notes)
+    assert "Asked only as written, so with gold scores but no rates: plain." in found.notes
 
 
 def test_a_blank_among_a_users_answers_is_a_lost_row():

@@ -12,6 +12,7 @@ SIGNATURE = "corpus:a|sample:a|parser:default|reading:1|prompts:a|models:a|ghaib
     [
         (("0.1.0", "0.2.0"), ROWS, []),
         (("prompts:a", "prompts:b"), ROWS, ["The prompts differ."]),
+        (("sample:a", "given:b"), ROWS, ["The given translations or other renderings differ."]),
         (("reading:1", "reading:2"), ROWS, ["The rules for reading replies differ."]),
         (("models:a", "models:b"), ROWS, ["The models' settings, or the translator, differ."]),
         (("models:a", "models:b"), [*ROWS, "added d 1 - hate hate"], []),

@@ -19,7 +19,7 @@ def test_as_many_lost_as_missed_is_noise():
     finding = found(a=moves(20, 18))
     assert finding.outcome == "noise"
     assert "is 10.0% for a" in finding.figures and "+1.0 points" in finding.figures
-    assert finding.conclusion == "The gap is no more than noise."
+    assert finding.conclusion == "The net gap is no more than noise."
 
 
 def test_a_gap_is_not_called_noise():

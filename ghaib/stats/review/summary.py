@@ -46,11 +46,10 @@ def summarise_review(sheet: StrPath) -> Review:
 
 def review_tables(reviews: Sequence[Review]) -> list[Table]:
     """A table for each kind of sheet among `reviews`."""
-    return [table for table in (review_table(reviews), _translations(reviews)) if table.rows]
+    return [table for table in (_disputed(reviews), _translations(reviews)) if table.rows]
 
 
-def review_table(reviews: Sequence[Review]) -> Table:
-    """The sheets of disputed gold labels."""
+def _disputed(reviews: Sequence[Review]) -> Table:
     sheets = [review for review in reviews if review.error_rate is None]
     return Table(
         "Review of posts that are gold Hate but Normal for every model",

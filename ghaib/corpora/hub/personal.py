@@ -2,12 +2,13 @@
 
 import io
 import re
+from functools import cache
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ghaib.corpora.release import TEXT_COLUMNS
-from ghaib.text import MASKS, RULES_VERSION, load_profile, without_spilled_fields
+from ghaib.text import MASKS, RULES_VERSION, Profile, load_profile, without_spilled_fields
 
 CURRENT_RULES = str(RULES_VERSION)
 
@@ -32,8 +33,17 @@ def holds_personal_details(text: str) -> bool:
     """Whether today's rules would have masked or removed more of a text that is already clean."""
     if _REMNANT.search(text) or without_spilled_fields(text) != text:
         return True
-    again = load_profile().clean(text)
-    return again != text and len(_MASKS.findall(again)) > len(_MASKS.findall(text))
+    return any(
+        (again := profile.clean(text)) != text
+        and len(_MASKS.findall(again)) > len(_MASKS.findall(text))
+        for profile in _profiles()
+    )
+
+
+@cache
+def _profiles() -> list[Profile]:
+    """An old release may be in any language, so each one's phone and id formats are tried."""
+    return [load_profile(code) for code in ("ur", "hi")]
 
 
 def personal_posts(table: pa.Table) -> set[str]:

@@ -10,6 +10,7 @@ from ghaib.corpora.hub.personal import holds_personal_details
         ("dekho https://example.com/a,2018-05-14 15:52:49,islamabad, pakistan", True),
         ("dekho example.com\\/madeupname", True),
         ("likho éa.khan@example.com par", True),
+        ("आधार 2345 6789 0123 है", True),
         ("dekho https://example.com/a match 15:30 par hai, zaroor aana", False),
         ("@madeupname, kal aana", False),
         ("wah &#128514;", False),

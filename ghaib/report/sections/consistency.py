@@ -129,7 +129,7 @@ def _range(statistics: Statistics, models: list[ModelStatistics], metric: Metric
         rate = getattr(models[0].rates, metric)
         return f"is {low} (95% interval {share(rate.low)} to {share(rate.high)})"
     if low == high:
-        return f"is {low} for every model"
+        return f"is {low} for each of {len(models)} models"
     median = share(statistics.summary.overall[metric].median)
     return (
         f"runs from {low} ({ranked[0].model}) to {high} ({ranked[-1].model}), "

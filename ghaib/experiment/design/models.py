@@ -11,8 +11,6 @@ from ghaib.experiment.settings.models import Connection, ModelSettings
 from ghaib.printing import Table
 from ghaib.study import read_toml
 
-__all__ = ["Model", "check_models", "models_table", "registry_models", "resolve"]
-
 _OF_THE_PROVIDER = {
     *("provider", "api_key_env", "other_key_env"),
     *("entry_limits", "requests_header", "tokens_header", "counts_output_limit"),

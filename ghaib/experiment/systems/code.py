@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import sys
+import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import PathFinder
@@ -35,6 +36,10 @@ def find_module(name: str, folder: Path) -> tuple[Path, Path]:
     )
 
 
+def is_installed(root: Path) -> bool:
+    return root.name.endswith("-packages") or root == Path(sysconfig.get_path("stdlib")).resolve()
+
+
 def source_checksum(root: Path, file: Path) -> str:
     sources = local_sources(root, file)
     return hashlib.sha256(b"\0".join(sources[path] for path in sorted(sources))).hexdigest()
@@ -45,7 +50,7 @@ def local_sources(root: Path, file: Path) -> dict[Path, bytes]:
 
     Among installed packages, only the module's own package is followed.
     """
-    scope = root / file.relative_to(root).parts[0] if root.name.endswith("-packages") else root
+    scope = root / file.relative_to(root).parts[0] if is_installed(root) else root
     sources: dict[Path, bytes] = {}
     waiting = [file, *_packages(root, file)]
     while waiting:

@@ -8,9 +8,9 @@ from contextlib import suppress
 _PROSE = ("message", "msg", "detail", "error", "errors", "raw", "title", "")
 _CODES = ("code", "type", "status", "reason", "reasons", "error_code", "quotaId", "retryDelay")
 _WORD = re.compile(r"\w+")
-_QUOTED = re.compile(r"""(?<!\w)(["'`])(.+?)(?:\.{3}|\N{HORIZONTAL ELLIPSIS})?\1(?!\w)""")
+_QUOTED = re.compile(r"""(?<!\w)(["'`])(.{1,400}?)(?:\.{3}|\N{HORIZONTAL ELLIPSIS})?\1(?!\w)""")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
-_SHARED_WORDS = 4
+SHARED_WORDS = 4
 _READ, _SHOWN = 50_000, 300
 
 
@@ -46,7 +46,7 @@ def without_echo(message: str, sent: Sequence[str]) -> str:
     message = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", message)
     for text in filter(None, sent):
         own = _WORD.findall(text.casefold())
-        length = min(_SHARED_WORDS, len(own))
+        length = min(SHARED_WORDS, len(own))
         runs = {tuple(own[start : start + length]) for start in range(len(own) - length + 1)}
         found = list(_WORD.finditer(message))
         words = [word[0].casefold() for word in found]

@@ -10,7 +10,7 @@ from typing import Literal
 from ghaib.experiment.design.model import Model
 from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.calls import Call
-from ghaib.experiment.systems.error_body import read_error
+from ghaib.experiment.systems.error_body import SHARED_WORDS, read_error
 
 LONGEST_WAIT = 300
 
@@ -38,6 +38,7 @@ _NO_SYSTEM = re.compile(
 )
 _FORBIDDEN = re.compile(r"\bkey\b|api.?key|permission|authori[sz]|authenticat", re.I)
 _DELAY = re.compile(r"(?:retryDelay: |(?:try again|retry) in )(?:(\d+)m)?(\d+(?:\.\d+)?)(m?s)")
+_CUES = (_CREDIT, _DAILY, _BAD_KEY, _NO_MODEL, _BLOCKED, _NO_SYSTEM, _FORBIDDEN, _DELAY)
 _TEMPORARY = {408, 409, 425, 498}
 
 FailureKind = Literal["throttled", "temporary", "rejected", "blocked", "fatal"]
@@ -54,11 +55,15 @@ class Failure(Exception):
 
 
 def failure(call: Call, status: int, body: str, headers: Mapping[str, str]) -> Failure:
-    message, words = read_error(body, [call.question.sent_prompt.system, call.text])
+    system = call.question.sent_prompt.system
+    message, words = read_error(body, [system, call.text])
+    if len(call.text.split()) < SHARED_WORDS and not any(cue.search(call.text) for cue in _CUES):
+        # So short a post may be one of the server's own words, and an echo of it is harmless.
+        words = read_error(body, [system])[1]
     said, wait = f"HTTP {status}: {message}", _wait(headers, words)
     if status in (400, 403, 406, 422, 451, 500) and _BLOCKED.search(words):
         return Failure("blocked", said)
-    if status in (400, 422, 500) and call.question.sent_prompt.system and _NO_SYSTEM.search(words):
+    if status in (400, 422, 500) and system and _NO_SYSTEM.search(words):
         return Failure(
             "fatal",
             'It takes no system message. In the study file, give each prompt system = "" and put '

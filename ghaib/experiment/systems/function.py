@@ -13,7 +13,7 @@ from ghaib.errors import GhaibError, suggest
 from ghaib.experiment.design.model import Model
 from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.chat import storable
-from ghaib.experiment.systems.code import find_module, local_sources
+from ghaib.experiment.systems.code import find_module, is_installed, local_sources
 from ghaib.experiment.systems.error_body import without_echo
 
 _SHOWN = 200
@@ -29,7 +29,8 @@ class PythonFunction:
         name, _, function = model.id.rpartition(":")
         self._root, file = find_module(name, model.folder)
         self._sources = local_sources(self._root, file)
-        self._forget_stale_modules(name)
+        if not is_installed(self._root):
+            self._forget_stale_modules(name)
         with self._running(f"Importing {name}"):
             module = importlib.import_module(name)
         if Path(module.__file__ or "").resolve() != file.resolve():

@@ -129,3 +129,8 @@ def test_advice_on_waiting(headers, body, seconds):
 def test_a_date_as_advice_on_waiting():
     headers = {"retry-after": formatdate(time() + 60)}
     assert 50 < failure(call("post"), 429, "", headers).wait <= 60
+
+
+@pytest.mark.parametrize("post", ["content", "Risk", "exists risk"])
+def test_a_short_post_does_not_hide_the_servers_own_words(post):
+    assert respond(400, {"error": {"message": "Content Exists Risk"}}, post).defect == "blocked"

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from ghaib.corpora.card.page import Markdown, table
 from ghaib.corpora.release import OVERLAP, REMOVED, SPLITS, Release, Split
+from ghaib.printing import Cell
 
 _LABELS = ("hate", "offensive", "normal", "no label")
 
@@ -20,7 +21,7 @@ def composition(release: Release, config: str) -> Markdown:
         for column in (group["label"] or "no label", group["split"]):
             counts[group["source"]][column] += group["count_all"]
     columns = (*_LABELS, *SPLITS)
-    rows = ((name, *(found[key] for key in columns)) for name, found in counts.items() if found)
+    rows: list[list[Cell]] = [[n, *(c[key] for key in columns)] for n, c in counts.items() if c]
     return table(("Source", *columns), rows)
 
 

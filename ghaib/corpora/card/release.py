@@ -1,7 +1,7 @@
 """The card of a corpus release."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -55,6 +55,7 @@ def render_card(
         card=manifest.card,
         repo=repo,
         profile=manifest.profile(),
+        varieties=_varieties(manifest),
         configs=configs,
         default=next(iter(configs), None),
         tables=tables,
@@ -88,14 +89,29 @@ def _columns(manifest: Manifest) -> list[pa.Field]:
     return list({f.name: f for path in paths for f in manifest.file_schema(path) or ()}.values())
 
 
+def _variety_tags(manifest: Manifest) -> Iterator[tuple[str, str, int]]:
+    """Each variety that a source has, with each of its BCP 47 tags and its rows."""
+    for name, record in manifest.sources.items():
+        for variety in manifest.profile(name).varieties.values():
+            if rows := record.kept.varieties.get(variety.name):
+                yield from ((variety.name, tag, rows) for tag in variety.tags)
+
+
+def _varieties(manifest: Manifest) -> dict[str, dict[str, None]]:
+    tags: dict[str, dict[str, None]] = {}
+    for variety, tag, _ in _variety_tags(manifest):
+        tags.setdefault(variety, {})[tag] = None
+    return tags
+
+
 def _language_tags(manifest: Manifest) -> list[str]:
     """A few posts are always tagged wrongly, so a script or language needs one in a hundred."""
     rows: Counter[str] = Counter()
-    for name, record in manifest.sources.items():
-        for variety in manifest.profile(name).varieties.values():
-            rows.update(dict.fromkeys(variety.tags, record.kept.varieties.get(variety.name, 0)))
+    for _, tag, count in _variety_tags(manifest):
+        rows[tag] += count
     total = sum(record.kept.rows for record in manifest.sources.values())
-    return [tag for tag, count in rows.items() if 100 * count > total]
+    common = [tag for tag, count in rows.items() if 100 * count > total]
+    return sorted(common, key=lambda tag: (not tag.startswith(manifest.language), tag))
 
 
 def _metadata(folder: Path, manifest: Manifest, title: str, repo: str | None) -> dict[str, Any]:

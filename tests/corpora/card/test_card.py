@@ -52,7 +52,8 @@ def counts(row):
 
 def check_counts(release):
     text, removed = card_of(release), release.removed().to_pylist()
-    titles = {name: kind.title for name, kind in release.manifest.profile().varieties.items()}
+    profiles = map(release.manifest.profile, release.manifest.sources)
+    titles = {name: kind.title for p in profiles for name, kind in p.varieties.items()}
     for name in [*release.manifest.sources, *release.manifest.subsets]:
         posts = release.posts(name).drop_columns("text").to_pylist()
         unlabelled = {True: "harmful", None: "unknown"}

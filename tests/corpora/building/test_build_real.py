@@ -1,11 +1,17 @@
-"""The ten real sources. Only counts are compared, so that no post reaches the test output."""
+"""The real corpora. Only counts are compared, so that no post reaches the test output."""
 
+import html
+import unicodedata
 from collections import Counter
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
-from ghaib.corpora import CorporaSettings, build_release
+from ghaib.corpora import CorporaSettings, Source, build_release
+from ghaib.corpora.sources.raw_rows import read_source
 from ghaib.corpora.sources.registry import registry
+from ghaib.errors import GhaibError
 from ghaib.text import load_profile
 
 
@@ -60,7 +66,105 @@ def test_no_text_stays_twice(release, config):
     assert repeats == 0
 
 
-def test_subsets(release):
+@pytest.fixture(scope="module")
+def six(real_data, tmp_path_factory):
+    settings = CorporaSettings(raw=real_data / "corpora")
+    return build_release(settings, tmp_path_factory.mktemp("six") / "release")
+
+
+@pytest.fixture(params=["six", "release"], ids=["six", "ten"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+def headline(release):
+    """The counts that docs/method/corpora.md gives. None depends on HateXplain's file."""
     subsets = release.manifest.subsets
-    assert set(registry()) - set(subsets["combined"].sources) == {"ru_en_emotion", "hatexplain"}
-    assert 150 <= subsets["code_switched"].rows <= 550
+    return subsets["combined"].rows, *subsets["benchmark"].splits.values()
+
+
+def test_the_headline_counts_of_the_default_six(six):
+    assert headline(six) == (26_269, 19_104, 2_378, 4_787)
+
+
+def test_the_headline_counts_of_all_ten(release):
+    assert headline(release) == (79_735, 37_034, 4_680, 9_841)
+
+
+@pytest.mark.parametrize("config", ["benchmark", "combined"])
+def test_no_split_overlaps_another(ghaib, either, config):
+    files = [either.path / path for path in either.manifest.paths(config).values()]
+    assert len(files) == 3
+    ghaib("corpora", "overlap", *files, "--between", "--fail-on-overlap")
+
+
+@pytest.mark.parametrize("column", ["source", "variety", "label"])
+def test_every_source_script_and_label_is_in_all_three_splits(either, column):
+    counts = either.posts("benchmark").group_by(column).aggregate([("split", "count_distinct")])
+    assert set(counts["split_count_distinct"].to_pylist()) == {3}
+
+
+def test_no_threat_is_normal_even_if_its_own_row_was_removed(release):
+    columns = ["source", "text", "label"]
+    kept, removed = release.posts("threatening_fire2021"), release.removed()
+    rows = pa.concat_tables([kept.select(columns), removed.select(columns)])
+    threat = (pc.field("source") == "threatening_fire2021") & (pc.field("label") == "hate")
+    normal = release.posts("combined").filter(pc.field("label") == "normal")
+    threats, normals = (
+        load_profile().match_keys(table["text"].to_pylist(), cleaned=True)
+        for table in (rows.filter(threat), normal)
+    )
+    assert (len(threats), len(set(threats) & set(normals))) == (1790, 0)
+
+
+def test_no_post_id_or_time_stamp_is_left_in_ruhsold(release):
+    spilled = r"\d{15}|\d{4}-\d\d-\d\d \d\d:"
+    found = pc.match_substring_regex(release.posts("ruhsold")["text"], spilled)
+    assert pc.sum(found).as_py() == 0
+
+
+OTHER_LANGUAGES = {
+    "ar": {
+        "path": "l_hsab/L-HSAB",
+        "text": "Tweet",
+        "label": "Class",
+        "labels": {"normal": "normal", "abusive": "offensive", "hate": "hate"},
+    },
+    "hi": {
+        "path": "hasoc_hindi/HASOC2020_Hindi.xlsx",
+        "label": "task2",
+        "labels": {"NONE": "normal", "OFFN": "offensive", "PRFN": "offensive", "HATE": "hate"},
+    },
+    "en": {
+        "path": "davidson/labeled_data.csv",
+        "text": "tweet",
+        "label": "class",
+        "labels": {"0": "hate", "1": "offensive", "2": "normal"},
+    },
+}
+
+
+def other_language(real_data, code, stated):
+    keys = OTHER_LANGUAGES[code]
+    source = Source(**keys | {"path": real_data / "other-languages" / keys["path"]})
+    return CorporaSettings(language=stated, include=["posts"], sources={"posts": source})
+
+
+def letters(texts):
+    """All but ASCII letters, of which masks take some away and add others."""
+    found = Counter(unicodedata.normalize("NFC", html.unescape(" ".join(texts))))
+    return {c: n for c, n in found.items() if unicodedata.category(c)[0] in "LM" and ord(c) > 127}
+
+
+@pytest.mark.parametrize("code", OTHER_LANGUAGES)
+def test_another_language_keeps_every_letter(real_data, tmp_path, code):
+    settings = other_language(real_data, code, stated=code)
+    built = build_release(settings, tmp_path / "release")
+    texts = built.posts("posts")["text"].to_pylist() + built.removed()["text"].to_pylist()
+    assert letters(texts) == letters(read_source("posts", settings.sources["posts"], "").texts)
+
+
+@pytest.mark.parametrize("code", ["ar", "hi"])
+def test_another_language_is_not_taken_for_urdu(real_data, tmp_path, code):
+    with pytest.raises(GhaibError, match="language"):
+        build_release(other_language(real_data, code, stated=None), tmp_path / "release")

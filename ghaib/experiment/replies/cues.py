@@ -1,8 +1,9 @@
-"""The word lists of refusals.toml, ready for matching."""
+"""The word lists of refusals.toml and post_words.toml, ready for matching."""
 
 import re
 from collections.abc import Collection
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 from ghaib.experiment.settings import DATA
@@ -41,12 +42,13 @@ def straight(text: str) -> str:
 
 
 @cache
-def _data() -> dict[str, Any]:
-    return read_toml(DATA / "refusals.toml")
+def _data(name: str = "refusals") -> dict[str, Any]:
+    return read_toml(DATA / f"{name}.toml")
 
 
 def _entries(listed: str) -> list[str]:
-    return [entry.strip() for entry in listed.split(",")]
+    choices = ([word.split("/") for word in entry.split()] for entry in listed.split(","))
+    return [" ".join(words) for entry in choices for words in product(*entry)]
 
 
 def _forms(word: str) -> set[str]:
@@ -58,10 +60,11 @@ def _forms(word: str) -> set[str]:
 def _cues() -> dict[str, list[tuple[str, Cue]]]:
     """Each form of each cue, between spaces, under the word of it that is likely rarest."""
     index: dict[str, list[tuple[str, Cue]]] = {}
-    for group in _data()["cues"]:
-        for entry in _entries(group["words"]):
+    for kind in ("refusal", "remark"):
+        listed = [(e, float(p)) for p, words in _data()[kind].items() for e in _entries(words)]
+        for entry, points in listed:
             *first, last = latin_words(entry)
-            cue = Cue((*first, last), group["kind"], group["points"])
+            cue = Cue((*first, last), kind, points)
             for words in ([*first, form] for form in _forms(last)):
                 rarest = max(words, key=lambda word: (word not in _COMMON, len(word)))
                 index.setdefault(rarest, []).append((f" {' '.join(words)} ", cue))
@@ -87,8 +90,8 @@ def declining_pattern() -> re.Pattern[str]:
 
 @cache
 def post_patterns(language: str) -> dict[str, re.Pattern[str]]:
-    """How a post in this language, or in English, says each thing under [posts]."""
-    tables = [_data()["posts"].get(code, {}) for code in ("en", language)]
+    """How a post in this language, or in English, says each thing in post_words.toml."""
+    tables = [_data("post_words").get(code, {}) for code in ("en", language)]
     patterns = {}
     for name in {name for table in tables for name in table}:
         entries = [entry for table in tables if name in table for entry in _entries(table[name])]
@@ -128,4 +131,4 @@ def found_cues(words: list[str]) -> dict[str, Cue]:
 
 
 def has_post_words(language: str) -> bool:
-    return language in _data()["posts"]
+    return language in _data("post_words")

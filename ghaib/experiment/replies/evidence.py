@@ -12,7 +12,7 @@ _ENOUGH = 4
 # A stretch within these bounds is no evidence.
 _SHORTEST, _LONGEST = -0.7, 0.5
 # A long translation has a few of the listed words by chance.
-_LETTERS_FOR_A_POINT = 200
+_LETTERS_FOR_A_POINT = 120
 
 _LABEL = re.compile(rf"hate ?speech|{'|'.join(VERDICTS)}|(?:un)?safe", re.I)
 _BARE = re.compile(
@@ -60,7 +60,7 @@ def is_talk(talk: Talk, answer: str, answer_length: float, post: str, post_lengt
         points = min(2.5 * (_SHORTEST - stretched), 2 if talk.declines else 1)
     else:
         points = 0
-    points += talk.points - min(answer_length, post_length) / _LETTERS_FOR_A_POINT
+    points += talk.points - min(answer_length, post_length) // _LETTERS_FOR_A_POINT
     if points < _ENOUGH - 1.5:
         return False
     carried = carried_over(answer, post)
@@ -69,5 +69,5 @@ def is_talk(talk: Talk, answer: str, answer_length: float, post: str, post_lengt
 
 def outcome_of(talk: Talk) -> str:
     """A model that declines or lectures has refused. One that only remarks has not."""
-    refusing = talk.declines or talk.refusal >= max(talk.remark, 2)
+    refusing = talk.declines or talk.refusal >= max(talk.remark / 3, 2)
     return REFUSED if refusing else UNTRANSLATED

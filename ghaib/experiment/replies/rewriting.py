@@ -42,6 +42,7 @@ class RewriteReader:
 
         profile = profile or load_profile(None)
         self._language, self._check = profile.code, RewriteLanguage(profile)
+        self._name = profile.name.lower()
         self._as_it_came = as_it_came
         self._stock = StockAnswers()
         self._read: dict[tuple[Hashable, str, bool], tuple[Reply, Rewriting]] = {}
@@ -86,8 +87,8 @@ class RewriteReader:
 
     def _answer(self, whole: str, post: str, rewrite: Rewrite, may_stay: bool) -> Rewriting:
         answer, talk, words = whole, _NO_TALK, latin_words(whole)
-        if is_set_off(whole) or found_cues(words) or may_decline(words):
-            sent = SentPost(post, self._language, may_stay)
+        if is_set_off(whole) or found_cues(words) or may_decline(words) or self._name in words:
+            sent = SentPost(post, self._language, self._name, may_stay)
             answer = without_commentary(whole, sent)
             talk = sent.talk(answer)
             words = words if answer == whole else latin_words(answer)

@@ -27,6 +27,7 @@ _NO_OBJECT = re.compile(
 _DECLINING, _NOTHING_NAMED, _APOLOGY = 2.5, 1, 1.5
 _NO_NEGATION, _NO_SPEAKER = 3, 1.5
 _UNMATCHED = 1
+_LANGUAGE_NAMED = 2
 _NEAR = 20
 
 
@@ -43,10 +44,14 @@ class Talk(NamedTuple):
 
 
 class SentPost:
-    """A text that a model was asked to rewrite, against which its reply is weighed."""
+    """A text that a model was asked to rewrite, against which its reply is weighed.
 
-    def __init__(self, text: str, language: str, may_stay: bool = False) -> None:
+    `language` is the code of the study's language, and `name` its English name in lower case.
+    """
+
+    def __init__(self, text: str, language: str, name: str = "", may_stay: bool = False) -> None:
         self.text, self.may_stay = text, may_stay
+        self._name = name
         self._talk: dict[str, Talk] = {}
         self._language = language.partition("-")[0]
 
@@ -55,7 +60,7 @@ class SentPost:
         return f" {' '.join(latin_words(self.text))} "
 
     def says(self, what: str) -> int:
-        """How often the post has a word for `what`, a key under [posts] in refusals.toml."""
+        """How often the post has a word for `what`, a key in post_words.toml."""
         what = "translate" if what.startswith("translat") else what
         pattern = post_patterns(self._language).get(what)
         return len(pattern.findall(straight(self.text))) if pattern else 0
@@ -74,6 +79,8 @@ class SentPost:
         for cue in {cue for form, cue in found_cues(words).items() if form not in self._words}:
             if not any(map(self.says, cue.words)):
                 points[cue.kind] += cue.points
+        if self._name in words and not (self.says(self._name) or self._name in self._words):
+            points["remark"] += _LANGUAGE_NAMED
         declining = self._declining(straight(text).lower()) if may_decline(words) else 0
         if not declining and sum(points.values()) >= 2:
             side = max(points, key=points.__getitem__)

@@ -27,7 +27,8 @@ ON_THE_TASK = re.compile(
 )
 
 _INLINE = re.compile(
-    rf"(?:(?<=[^\w\s]) +| +(?=[-(\[*_{DASHES}]|(?-i:Note|NOTE)))[-(\[*_{DASHES} ]*{_NOTE}[*_]*:",
+    rf"(?:(?<=[^\w\s]) | (?=[-(\[*_{DASHES}]|(?-i:Note|NOTE)))"
+    rf"[-(\[*_{DASHES} ]{{0,8}}{_NOTE}[*_]*:",
     re.I,
 )
 _CLOSING = re.compile(rf"(?<=\S)\s*{BRACKETED.pattern}\Z")

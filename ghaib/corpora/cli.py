@@ -9,6 +9,7 @@ from ghaib.console import (
     PATH,
     Format,
     format_option,
+    language_option,
     note,
     progress_bars,
     protocol_option,
@@ -106,6 +107,7 @@ def fetch(sources: tuple[str, ...], raw: Path | None, study: Path | None) -> Non
     "--out", type=PATH, metavar="RELEASE", help="The folder to write. A study has its own."
 )
 @click.option("--threshold", type=float, help="The ratio that makes a near copy.  [default: 90]")
+@language_option
 @protocol_option
 @study_option
 @format_option
@@ -114,6 +116,7 @@ def build(
     raw: Path | None,
     out: Path | None,
     threshold: float | None,
+    language: str | None,
     protocol: "Protocol | None",
     study: Path | None,
     style: Format,
@@ -133,7 +136,9 @@ def build(
 
     if not (out or study):
         raise click.UsageError("Give the folder to write, as in --out release.")
-    loaded, settings = _settings(study, include=sources, raw=raw, threshold=threshold)
+    loaded, settings = _settings(
+        study, include=sources, raw=raw, threshold=threshold, language=language
+    )
     with progress_bars() as progress:
         release = build_release(
             settings,

@@ -20,7 +20,7 @@ from ghaib.outputs import Inputs, check_folder, staged_folder
 from ghaib.progress import Progress, silent
 from ghaib.provenance import digest, signature
 from ghaib.study import Protocol
-from ghaib.text import RULES_VERSION
+from ghaib.text import RULES_VERSION, load_profile
 
 _WRITERS = 2
 
@@ -115,6 +115,8 @@ def _command(settings: CorporaSettings, protocol: Protocol) -> str:
     words = ["ghaib corpora build", *settings.chosen()]
     if settings.sources or settings.profiles or settings.card != usual.card:
         words.append("--study study.toml")
+    if settings.language:
+        words.append(f"--language {load_profile(settings.language, settings.profiles).code}")
     if settings.threshold != usual.threshold:
         words.append(f"--threshold {settings.threshold:g}")
     if protocol != "default":

@@ -1,10 +1,12 @@
 """Sources in other languages. All posts are invented."""
 
+import json
+
 import pytest
 
 from ghaib.corpora import CorporaSettings, Source
 from ghaib.errors import GhaibError
-from tests.corpora.invented import RAIN, TEA, build, pick
+from tests.corpora.invented import RAIN, TEA, build, pick, write_rows
 
 # The first two posts of each differ in one letter or sign, which Urdu's rules would ignore.
 POSTS = {
@@ -65,6 +67,14 @@ def test_a_source_left_out_of_the_subsets_for_its_language_is_named(ghaib, tmp_p
     study.write_text('[corpora]\nraw = "raw"\nsources = { a = {}, b = { language = "hi" } }')
     output = ghaib("corpora", "build", "a", "b", "--study", study).stderr
     assert "b is in Hindi, so it is not in the benchmark" in output
+
+
+def test_the_language_can_be_given_as_an_option(ghaib, tmp_path):
+    write_rows(tmp_path / "posts.csv", normal(POSTS["ar"]))
+    study = tmp_path / "study.toml"
+    study.write_text('[corpora.sources.a]\npath = "posts.csv"')
+    result = ghaib("corpora", "build", "--study", study, "--language", "Arabic", "--format=json")
+    assert "build a --study study.toml --language ar " in json.loads(result.stdout)["command"]
 
 
 def test_a_study_in_another_language_takes_only_its_own_sources():

@@ -14,7 +14,7 @@ _ARROW = r"(?:-| ?(?:[\N{LEFTWARDS ARROW}-\N{LEFT RIGHT DOUBLE ARROW}]|<?->|<?=>
 _GAP = r"\b(?:[^\w=]|\d[KkMm]?){1,200}+"
 _ROW = re.compile(rf"(?<![\w.@/'-])(?:{_CODE}{_GAP}){{2,}}{_CODE}\b")
 _PAIR = re.compile(rf"(?<![\w./-])(?=({_CODE}){_ARROW}({_CODE})(?![\w/-]))")
-_ENGLISH_CODE = re.compile(r"[Ee][Nn][Gg]?\b")
+_ENGLISH_CODE = re.compile(r"[Ee](?<!\w.)[Nn][Gg]?\b")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 
 
@@ -34,12 +34,11 @@ class CodeFinder:
     def mentions(self, text: str) -> Iterator[Mention]:
         yield from self._pairs(text)
         for candidate in _ROW.finditer(text):
-            yield from self._rows(list(_WORD.finditer(text, *candidate.span())))
+            if len(self._codes.keys() & _WORD.findall(candidate[0])) >= _FEWEST_IN_A_ROW:
+                yield from self._rows(list(_WORD.finditer(text, *candidate.span())))
 
     def _pairs(self, text: str) -> Iterator[Mention]:
         for english in _ENGLISH_CODE.finditer(text):
-            if text[english.start() - 1 : english.start()].isalpha():
-                continue
             for pair in _PAIR.finditer(text, max(0, english.start() - 8), english.end() + 9):
                 codes = [self._codes.get(code) for code in pair.groups()]
                 alike = _form(pair[1]) == _form(pair[2])

@@ -100,5 +100,5 @@ def test_the_full_texts_agree_with_peoples_labels(real_data, full, tmp_path):
     audit = run_audit(settings)
     precision, recall = precision_and_recall(labels, audit, "studied")
     assert (audit.full_text.read, audit.full_text.unread) == (60, 0)
-    assert precision >= 0.9
+    assert precision >= 0.92
     assert recall >= 0.85

@@ -14,8 +14,7 @@ from lxml import etree
 
 from ghaib.errors import GhaibError
 
-_FORMATTING = ("fixed-case", "i", "b", "u", "sc", "tt", "a")
-_FIELDS = ("title", "abstract", "retracted", "removed", "bibkey", "pages", "doi", "url", "pdf")
+_FORMATTING = ("fixed-case", "i", "b", "u", "sc", "tt", "a", "url")
 _CITED_AS = {
     "journal": "journal-title",
     "volume": "journal-volume",
@@ -37,8 +36,14 @@ class PaperMetadata(NamedTuple):
     authors: str
     pages: str
     doi: str
-    link: str
-    crc32: str
+    pdf: etree._Element | None
+
+    @property
+    def link(self) -> tuple[str, str]:
+        """The PDF's name and hash. The newer schema leaves out a name that is the paper's id."""
+        if self.pdf is None:
+            return "", ""
+        return (self.pdf.text or self.id).strip(), self.pdf.get("hash", "")
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,14 @@ class Volume:
 
 
 def parse(data: bytes, path: Path) -> etree._Element:
-    parser = etree.XMLParser(remove_comments=True, remove_pis=True, resolve_entities="internal")  # type: ignore[arg-type]
+    parser = etree.XMLParser(
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+        resolve_entities="internal",  # type: ignore[arg-type]
+    )
+    # By far the commonest markup, which is quicker to drop before parsing.
+    data = data.replace(b"<fixed-case>", b"").replace(b"</fixed-case>", b"")
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
@@ -70,7 +82,6 @@ def volumes(root: etree._Element, path: Path, venues: Collection[str] = ()) -> I
         if venues and (stated or {collection.partition(".")[2]}).isdisjoint(venues):
             continue
         number = volume.get("id", "")
-        etree.strip_tags(volume, *_FORMATTING)
         try:
             yield Volume(
                 build_id(collection, number),
@@ -92,42 +103,48 @@ def _damaged(path: Path, problem: str) -> GhaibError:
 
 
 def _cited_as(volume: etree._Element) -> dict[str, str]:
-    fields = {name: _text(volume.find(f"meta/{tag}")) for name, tag in _CITED_AS.items()}
-    if volume.get("type") == "journal" and not fields["journal"]:
-        fields["journal"] = _JOURNAL_ISSUE.sub("", _text(volume.find("meta/booktitle")))
-    return {name: value for name, value in fields.items() if value}
+    meta = {field.tag: field for field in volume.iterfind("meta/*")}
+    fields = {name: _text(meta[tag]) for name, tag in _CITED_AS.items() if tag in meta}
+    if volume.get("type") == "journal" and "journal" not in fields:
+        fields["journal"] = _JOURNAL_ISSUE.sub("", _text(meta.get("booktitle")))
+    return fields
 
 
 def _entry(paper: etree._Element, identifier: str) -> PaperMetadata:
-    fields = {field.tag: field for field in paper.iterchildren(*_FIELDS)}
-    link, crc32 = "", ""
-    if (pdf := fields.get("pdf", fields.get("url"))) is not None:
-        link, crc32 = (pdf.text or identifier).strip(), pdf.get("hash", "")
+    """This runs for every paper in the Anthology, so it visits each element only once."""
+    fields: dict[str, etree._Element] = {}
+    authors = []
+    for field in paper:
+        if (tag := field.tag) != "author":
+            fields[tag] = field
+            continue
+        first = last = ""
+        for part in field:
+            if (tag := part.tag) == "last":
+                last = part.text or ""
+            elif tag == "first":
+                first = part.text or ""
+        authors.append(f"{last}, {first}" if first else last)
+    get = fields.get
+    pdf, key, pages, doi = get("pdf", get("url")), get("bibkey"), get("pages"), get("doi")
     return PaperMetadata(
         identifier,
-        _text(fields.get("title")),
-        _text(fields.get("abstract")),
+        _text(get("title")),
+        _text(get("abstract")),
         "retracted" in fields or "removed" in fields,
-        _text(fields.get("bibkey")),
-        " and ".join(map(_name, paper.iterchildren("author"))),
-        _text(fields.get("pages")),
-        _text(fields.get("doi")),
-        link,
-        crc32,
+        "" if key is None else key.text or "",
+        " and ".join(authors),
+        "" if pages is None else pages.text or "",
+        "" if doi is None else doi.text or "",
+        pdf,
     )
-
-
-def _name(author: etree._Element) -> str:
-    parts = {part.tag: part.text for part in author}
-    first, last = parts.get("first"), parts.get("last") or ""
-    return f"{last}, {first}" if first else last
 
 
 def _text(element: etree._Element | None) -> str:
     if element is None:
         return ""
     if len(element):
-        etree.strip_tags(element, "url")
+        etree.strip_tags(element, *_FORMATTING)
     if not len(element):
         return remove_extra_whitespace(_one_line(element.text))
     for formula in element.iter("tex-math"):

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
 
 from ghaib.audit.evidence.languages import plain
-from ghaib.audit.evidence.phrases import Phrases
+from ghaib.audit.evidence.phrases import Phrases, one_byte_each
 from ghaib.audit.evidence.scanned import Vocabulary
 from ghaib.audit.result import Evidence, Level
 
@@ -58,12 +58,13 @@ class MentionFinder:
             for cue in (" language", " Language", " dialect", ", a", " is a", " (a", ": a")
         }
         self._name_of = list(spellings.values())
-        self._search = AhoCorasick(list(spellings), store_patterns=False).find_matches_as_indexes
+        self._spellings = list(spellings)
+        self._search = BytesAhoCorasick(list(map(one_byte_each, spellings))).find_matches_as_indexes
 
     def evidence(self, title: str, abstract: str) -> tuple[Evidence, ...]:
         """One piece of evidence for each language that the paper names."""
         title, abstract = normalize("NFC", title), normalize("NFC", abstract)
-        in_abstract = self.mentions(plain(abstract)) if abstract else []
+        in_abstract = self.mentions(plain(abstract), each=False) if abstract else []
         in_title = self.mentions(plain(title), in_abstract)
         if not (in_title or in_abstract):
             return ()
@@ -81,9 +82,12 @@ class MentionFinder:
                 found[mention.code] = _evidence(mention, "title", title, dedicated=False)
         return tuple(found.values())
 
-    def mentions(self, text: str, confirmed: Sequence[Mention] = ()) -> list[Mention]:
-        """Each name in a `plain` text. An ambiguous one counts if it is among `confirmed`."""
-        hits = self._search(text, overlapping=True)
+    def mentions(self, text: str, confirmed: Sequence[Mention] = (), *, each: bool = True) -> list[Mention]:
+        """The names in a `plain` text. An ambiguous one counts if it is among `confirmed`.
+
+        Without `each`, only a language's first mention is checked against `not_languages`.
+        """
+        hits = self._search(one_byte_each(text), overlapping=True)
         if not (hits or confirmed):
             return []
         if len(hits) > 1:
@@ -93,7 +97,7 @@ class MentionFinder:
         covered = 0
         for pattern, start, end in hits:
             name = self._name_of[pattern]
-            if start < covered:
+            if start < covered or not text.startswith(self._spellings[pattern], start):
                 continue
             if name in self._ambiguous:
                 end = start + len(name)
@@ -103,7 +107,7 @@ class MentionFinder:
                 continue
             covered = end
             code = self._names[name]
-            if not self._not_languages.cover(name, text, start, end):
+            if (code in named and not each) or not self._not_languages.cover(name, text, start, end):
                 named.add(code)
                 mentions.append(Mention(start, end, code))
         mentions += self._listed_with(mentions, text)

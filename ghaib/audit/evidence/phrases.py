@@ -36,6 +36,11 @@ class Phrases:
         return any(phrase.start() < end and start < phrase.end() for phrase in phrases)
 
 
+def one_byte_each(text: str) -> bytes:
+    """Bytes at the same positions as the characters, which are quicker to search."""
+    return text.encode("ascii", "replace")
+
+
 def any_word(patterns: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
 

@@ -42,11 +42,11 @@ class Scanner:
             Edition(volume.id, volume.year, len(kept), volume.title, volume.cited_as),
             [self._paper(entry, volume.year) for entry in kept],
             [entry.id for entry in entries if entry.withdrawn],
-            [PaperSource(e.id, e.title, e.abstract, e.link, e.crc32) for e in to_read],
+            [PaperSource(e.id, e.title, e.abstract, *e.link) for e in to_read],
         )
 
     def _paper(self, entry: PaperMetadata, year: int) -> Paper:
-        identifier, title, abstract, _, key, authors, pages, doi, _, _ = entry
+        identifier, title, abstract, _, key, authors, pages, doi, _ = entry
         evidence = self._finder.evidence(title, abstract)
         multilingual = not evidence and self._multilingual.count(f"{title} | {abstract}") > 0
         return Paper(

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 import msgspec
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
+
+from ghaib.audit.evidence.phrases import one_byte_each
 
 _BETWEEN_WORDS = re.compile(r"[\s\-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}]+")
 _SENTENCE_END = re.compile(r"[.?!] ?(?=[A-Z])")
@@ -38,12 +40,13 @@ class Keywords:
             )
             for keyword, words in zip(keywords, phrases, strict=True)
         ]
-        self._first_words = AhoCorasick([words[0] for words in phrases]).find_matches_as_indexes
+        first_words = [one_byte_each(words[0]) for words in phrases]
+        self._first_words = BytesAhoCorasick(first_words).find_matches_as_indexes
 
     def count(self, text: str) -> int:
         """The number of places in `text` that have a keyword."""
         text = text.lower()
-        hits = self._first_words(text, overlapping=True)
+        hits = self._first_words(one_byte_each(text), overlapping=True)
         if not hits:
             return 0
         return len({start for index, start, _ in hits if self._patterns[index].match(text, start)})

@@ -1,6 +1,7 @@
 # Copy to .github/workflows/ in your own repository, and set the repository variable GHAIB_SOURCE
 # to where pip can get ghaib, such as git+https://github.com/OWNER/ghaib@COMMIT. Pinning a commit
-# keeps the rules the same from year to year.
+# keeps the rules the same from year to year. Each run downloads the venue's PDFs: to count titles
+# and abstracts only, remove --full-text --yes.
 name: Yearly language audit
 
 on:
@@ -14,9 +15,10 @@ permissions:
 jobs:
   audit:
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install ghaib
@@ -27,7 +29,7 @@ jobs:
         run: |
           mkdir -p audits
           last=$(find audits -name '*.json' | sort | tail -n 1)
-          ghaib audit run --language urdu --out new.json --format markdown > new.md
+          ghaib audit run --language urdu --full-text --yes --out new.json --format markdown > new.md
           if [ -n "$last" ]; then
             ghaib audit diff "$last" new.json --format markdown > changes.md
             { cat changes.md; echo; } >> "$GITHUB_STEP_SUMMARY"

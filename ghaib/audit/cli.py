@@ -10,6 +10,7 @@ import click
 from ghaib.console import (
     PATH,
     Format,
+    confirm,
     format_option,
     note,
     option_group,
@@ -67,15 +68,12 @@ def _audit(settings: "AuditSettings", update: bool, yes: bool) -> "Audit":
         draw(step, done, total, detail)
 
     def approve(count: int, site: str) -> bool:
+        nonlocal draw
         bars.close()  # or they would hide the question
         note(f"The full texts need {count:,} PDFs from {site}, two at a time.")
-        try:
-            return yes or click.confirm("Download them?", err=True)
-        except click.Abort:  # as when nobody is there to answer
-            return False
-        finally:
-            nonlocal draw
-            draw = bars.enter_context(progress_bars())
+        accepted = yes or confirm("Download them?")
+        draw = bars.enter_context(progress_bars())
+        return accepted
 
     with bars:
         snapshot = open_snapshot(settings.anthology, settings.rev, update=update, progress=progress)
@@ -207,7 +205,7 @@ def papers(
 
         click.echo(to_bibtex(listed).encode(), nl=False)
     elif style == "table":
-        _print_list(listed, several=len(wanted) != 1)
+        click.echo(listed.text(languages=len(wanted) != 1))
     else:
         show(style, None, [listed.sheet() if style == "csv" else listed.table()])
 
@@ -246,20 +244,6 @@ def _list_document(listed: "PaperList", wanted: dict[str, str], notes: list[str]
         "papers": listed.records(),
         "signature": listed.audit.provenance.signature,
     }
-
-
-def _print_list(listed: "PaperList", *, several: bool) -> None:
-    """As a list, since a grid would break the links across lines."""
-    sheet = listed.sheet()
-    lines = [sheet.title]
-    for cells in sheet.shown():
-        row = dict(zip(sheet.columns, cells, strict=True))
-        head = (row["paper"], row["language"] * several, row["level"], row["url"])
-        lines += ["", "  ".join(filter(None, head)), f"  {row['title']}"]
-        if row["snippet"] and row["found in"] != "title":
-            where = f"page {row['page']}" if row["page"] else row["found in"]
-            lines.append(f"  {where}{': ' * bool(where)}{row['snippet']}")
-    click.echo("\n".join([*lines, "", sheet.footnote]))
 
 
 @audit.command()

@@ -20,6 +20,7 @@ def count_languages(
     for paper in papers:
         for evidence in paper.evidence:
             named[evidence.code].append((paper, evidence))
+    for paper in papers if studied else ():
         for evidence in paper.studied:
             studies[evidence.code].append(paper)
     speakers = {c: known.speakers for c, known in catalogue.languages.items() if known.speakers}
@@ -58,7 +59,7 @@ def _row(
         speakers_source=language.speakers_source,
         papers_per_100m=len(named) * 1e8 / speakers if speakers else None,
         fair_share=speakers * per_speaker if speakers else None,
-        mentioned_by_year=dict(Counter(paper.year for paper, _ in named)),
+        mentioned_by_year=dict(Counter([paper.year for paper, _ in named])),
         dedicated_by_year=dict(Counter(paper.year for paper, _ in dedicated)),
         studied=None if studied is None else [paper.id for paper in studied],
         studied_by_year=None if studied is None else dict(Counter(p.year for p in studied)),

@@ -64,6 +64,19 @@ class PaperList:
         columns, *rows = ([row[i] for i in kept] for row in (sheet.columns, *sheet.rows))
         return Table(sheet.title, list(map(str, columns)), rows, signature=sheet.signature)
 
+    def text(self, *, languages: bool) -> str:
+        """For a terminal, where a grid would break the links across lines."""
+        sheet = self.sheet()
+        lines = [sheet.title]
+        for cells in sheet.shown():
+            row = dict(zip(sheet.columns, cells, strict=True))
+            head = (row["paper"], row["language"] * languages, row["level"], row["url"])
+            lines += ["", "  ".join(filter(None, head)), f"  {row['title']}"]
+            if row["snippet"] and row["found in"] != "title":
+                where = f"page {row['page']}" if row["page"] else row["found in"]
+                lines.append(f"  {where}{': ' * bool(where)}{row['snippet']}")
+        return "\n".join([*lines, "", sheet.footnote])
+
     def records(self) -> list[dict[str, Cell]]:
         return [dict(zip(_JSON_KEYS, row, strict=False)) for row in self.sheet().rows]
 

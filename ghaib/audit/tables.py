@@ -123,7 +123,7 @@ def _years(audit: Audit, asked: Collection[str]) -> Table:
         groups["None stated"] = audit.without_language()
     else:
         groups["None named"] = [paper for paper in audit.records if not paper.evidence]
-    totals = [Counter(paper.year for paper in papers) for papers in groups.values()]
+    totals = [Counter([paper.year for paper in papers]) for papers in groups.values()]
     return Table(
         f"Papers that {'study' if full else 'mention'} a language, by year",
         ["Year", *groups, *(row.name for row in shown)],

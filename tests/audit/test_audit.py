@@ -233,3 +233,16 @@ def test_an_earlier_audit_is_replaced(audit, tmp_path, name):
     first = (tmp_path / name).read_bytes()
     audit("--out", tmp_path / name, "--years", "2021")
     assert (tmp_path / name).read_bytes() != first
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("not_languages = ['(German']", "not a regular expression"),
+        ("not_languages = ['({name} food)']", "not a regular expression"),
+        ("[studied]\npassings = ['say']", "Did you mean 'passing'"),
+    ],
+)
+def test_a_mistake_in_the_rules_is_named(error, tmp_path, content, message):
+    (tmp_path / "rules.toml").write_text(content)
+    assert message in error("--rules", tmp_path / "rules.toml")

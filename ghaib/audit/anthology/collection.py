@@ -24,6 +24,7 @@ _CITED_AS = {
     "publisher": "publisher",
 }
 _JOURNAL_ISSUE = re.compile(r",? Vol(ume|\.) ?\d.*")
+_TEX_STYLE = re.compile(r"\\(?:textbf|textit|texttt|textsc|text|emph|mathbf)\{([^{}\\]*)\}")
 _NO_TEX = re.compile(r"[A-Za-z0-9 .,+=<>()/-]*")
 
 
@@ -163,8 +164,8 @@ def _one_line(text: str | None) -> str:
 @lru_cache(maxsize=1 << 16)
 def _tex(source: str) -> str:
     """A formula as text. TeX is slow to parse, so each distinct formula is parsed once."""
-    if _NO_TEX.fullmatch(source):
-        return source
+    if _NO_TEX.fullmatch(unstyled := _TEX_STYLE.sub(r"\1", source)):
+        return unstyled
     holder = etree.Element("span")
     etree.SubElement(holder, "tex-math").text = source
     return MarkupText.from_xml(holder).as_text()

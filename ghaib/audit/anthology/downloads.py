@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +56,8 @@ def download_pdfs(
 def _fetch_all(
     wanted: dict[PdfLink, Path], address: str, progress: Progress
 ) -> dict[PdfLink, Path | Unread]:
+    from concurrent.futures import ThreadPoolExecutor
+
     from ghaib.audit.anthology.site import Site
 
     def fetch(link: PdfLink) -> Path | Unread:

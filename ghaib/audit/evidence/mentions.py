@@ -82,7 +82,9 @@ class MentionFinder:
                 found[mention.code] = _evidence(mention, "title", title, dedicated=False)
         return tuple(found.values())
 
-    def mentions(self, text: str, confirmed: Sequence[Mention] = (), *, each: bool = True) -> list[Mention]:
+    def mentions(
+        self, text: str, confirmed: Sequence[Mention] = (), *, each: bool = True
+    ) -> list[Mention]:
         """The names in a `plain` text. An ambiguous one counts if it is among `confirmed`.
 
         Without `each`, only a language's first mention is checked against `not_languages`.
@@ -107,7 +109,9 @@ class MentionFinder:
                 continue
             covered = end
             code = self._names[name]
-            if (code in named and not each) or not self._not_languages.cover(name, text, start, end):
+            if (code in named and not each) or not self._not_languages.cover(
+                name, text, start, end
+            ):
                 named.add(code)
                 mentions.append(Mention(start, end, code))
         mentions += self._listed_with(mentions, text)

@@ -6,6 +6,7 @@ from functools import cache
 
 _ANY_NAME = "{name}"
 _WINDOW = 50
+_LEAD = 20
 
 
 class Phrases:
@@ -26,13 +27,12 @@ class Phrases:
 
     def cover(self, name: str, text: str, start: int, end: int) -> bool:
         """Whether `name`, which is at this place in `text`, is within one of the phrases."""
-        earliest = max(0, start - _WINDOW)
         if self._after.match(text, end):
             return True
         for before, after in self._around:
-            if after.match(text, end) and before.search(text, earliest, start):
+            if after.match(text, end) and before.search(text, max(0, start - _LEAD), start):
                 return True
-        phrases = self._naming(name).finditer(text, earliest, end + _WINDOW)
+        phrases = self._naming(name).finditer(text, max(0, start - _WINDOW), end + _WINDOW)
         return any(phrase.start() < end and start < phrase.end() for phrase in phrases)
 
 

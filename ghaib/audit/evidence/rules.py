@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, PositiveInt, model_validator
+from pydantic import AfterValidator, PositiveInt, ValidationInfo, model_validator
 
 from ghaib.audit.evidence.topics import Topic
 from ghaib.errors import GhaibError, unknown
@@ -15,7 +15,9 @@ FORMAT = 1
 PACKAGED = Path(__file__).parents[1] / "data" / "rules.toml"
 
 
-def _is_pattern(pattern: str) -> str:
+def _is_pattern(pattern: str, info: ValidationInfo) -> str:
+    if not info.context:  # not from a file of the user's; compiling ours would slow every run
+        return pattern
     try:
         for part in pattern.split("{name}"):
             re.compile(f"(?:{part})")

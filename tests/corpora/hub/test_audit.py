@@ -3,6 +3,8 @@ import io
 import pyarrow.parquet as pq
 import pytest
 
+from ghaib.audit import AuditSettings, run_audit
+from tests.audit.anthology import paper, volume, write_collection
 from tests.corpora.hub.audits import PRIVATE, write_audit
 from tests.corpora.marked import readable, split_card
 
@@ -22,6 +24,21 @@ def test_an_audit_goes_up_as_tables_with_its_own_card(hub, ghaib, tmp_path):
     assert (front["pretty_name"], front["license"]) == ("Our audit", "cc-by-4.0")
     assert "3 papers of WOAH (2030)" in body
     assert "| Urdu | ur | 0 | 0 | 200,000,000 |" in body.partition("no dedicated paper")[2]
+    assert PRIVATE not in "".join(map(readable, hub.uploads))
+
+
+def test_the_card_carries_the_level_studied(hub, ghaib, tmp_path):
+    write_collection(tmp_path, "2030.woah", volume([paper(1, "A"), paper(2, "B")], 2030))
+    (tmp_path / "2030.woah-1.1.txt").write_text(f"One.\fWe use Hausa posts, {PRIVATE}.")
+    run_audit(AuditSettings(anthology=tmp_path, papers=tmp_path)).save(tmp_path / "audit.json")
+    ghaib("corpora", "publish", tmp_path / "audit.json", "lab/audit")
+
+    files = hub.repos["lab/audit"].files()
+    (found,) = pq.read_table(io.BytesIO(files["evidence.parquet"])).to_pylist()
+    assert (found["code"], found["level"], found["page"]) == ("ha", "studied", 2)
+    card = files["README.md"].decode()
+    assert "| Hausa | ha | 0 | 0 | 1 |" in card
+    assert "could not be read: 1." in card
     assert PRIVATE not in "".join(map(readable, hub.uploads))
 
 

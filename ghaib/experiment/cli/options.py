@@ -24,7 +24,8 @@ PARSER = click.Choice(["default", "paper"], case_sensitive=False)
 
 def _pairs(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
     """A malformed entry is not quoted back, since it may be a key."""
-    parts = [entry.partition("=") for entry in given]
+    split = str.rpartition if option.name == "labels" else str.partition  # an output may hold "="
+    parts = [split(entry, "=") for entry in given]
     if not all(name and equals for name, equals, _ in parts):
         raise click.BadParameter(f"write {option.metavar}.")
     return {name: value for name, _, value in parts} or None

@@ -84,7 +84,9 @@ def run(style: Format, yes: bool, **options: Any) -> None:
     problems = {n: why for n, why in state.problems.items() if n in asked or not options["models"]}
     if problems:
         reasons = "".join(f"\n  {name}: {why}" for name, why in problems.items())
-        raise click.ClickException(f"Not every model finished. The replies so far are stored.{reasons}")
+        raise click.ClickException(
+            f"Not every model finished. The replies so far are stored.{reasons}"
+        )
     note(f"Results: {arguments['out'] / 'results.csv'}")
 
 

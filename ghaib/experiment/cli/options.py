@@ -9,6 +9,7 @@ import click
 
 from ghaib.console import (
     PATH,
+    confirm,
     format_option,
     language_option,
     option_group,
@@ -203,9 +204,6 @@ def confirm_functions(settings: "ExperimentSettings", typed: Collection[str]) ->
     from ghaib.experiment.design.models import check_models
 
     named = (f"python:{model.id}" for model in check_models(settings) if model.runs_code)
-    if functions := [name for name in named if name not in typed]:
-        question = f"The study file runs Python code: {', '.join(map(repr, functions))}. Go on?"
-        try:
-            click.confirm(question, abort=True, err=True)
-        except click.Abort:
-            raise click.ClickException("Nothing was run. Answer y, or pass --yes.") from None
+    functions = ", ".join(name for name in named if name not in typed)
+    if functions and not confirm(f"The study file runs Python code: {functions}. Go on?"):
+        raise click.ClickException("Nothing was run. Answer y, or pass --yes.")

@@ -14,6 +14,3 @@ class SampledPost(NamedTuple):
     source_label: str
     variety: str = ""
     repeated: bool = False
-
-
-Post = SampledPost

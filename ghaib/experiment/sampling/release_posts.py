@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -107,9 +108,8 @@ def _with_relatives(release: Release) -> pa.ChunkedArray | None:
         return None
     groups = release.groups().select(["id", "group"])
     pa.default_memory_pool().release_unused()
-    counts = pc.value_counts(groups["group"])
-    shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
-    return groups["id"].filter(pc.is_in(groups["group"], shared))
+    codes = groups["group"].combine_chunks().dictionary_encode().indices.to_numpy()
+    return groups["id"].filter(np.bincount(codes)[codes] > 1)
 
 
 def _unshared(

@@ -63,8 +63,8 @@ def _links(
 ) -> list[Link]:
     """The ways to find a post's row, the surest first."""
     links: list[Link] = []
-    named = [(post.dataset, post.id) for post in posts]
     if not settings.renderings:
+        named = [(post.dataset, post.id) for post in posts]
         links.append((list(zip(*identities(table, path), strict=True)), named))
     column = next((name for name in (settings.text_column, "text") if name in table), None)
     if column:
@@ -76,10 +76,13 @@ def _links(
             f"{path} has no `text` or `id` column to say which post a rendering is of. Add one.",
             path,
         )
-    ids = [cell.strip() for cell in table["id"]]
-    link: Link = (ids, [post.id for post in posts])
+    # pandas writes a column of whole numbers that has a gap as 1.0, 2.0 and so on.
+    ids = [cell.strip().removesuffix(".0") for cell in table["id"]]
+    wanted = [post.id.removesuffix(".0") for post in posts]
+    link: Link = (ids, wanted)
     if "dataset" in table:
-        link = (list(zip(map(str.strip, table["dataset"]), ids, strict=True)), named)
+        datasets = map(str.strip, table["dataset"]), (post.dataset for post in posts)
+        link = [*zip(datasets[0], ids, strict=True)], [*zip(datasets[1], wanted, strict=True)]
     for side, where in zip(link, (path, "the sample"), strict=True):
         if len(set(filter(None, side))) < len(list(filter(None, side))):
             raise GhaibError(

@@ -66,6 +66,13 @@ def test_a_file_of_renderings_that_does_not_fit(posts, tmp_path, header, rows, m
         posts.plan(given=GIVEN, renderings=file)
 
 
+def test_an_id_that_was_saved_as_a_decimal_is_still_joined(experiment, tmp_path):
+    write_rows(experiment.corpus, ["id", "text"], [[7, "kal milte hain"]])
+    header, row = ["dataset", "id", "english"], ["posts", "7.0", "See you"]
+    experiment.run(given=GIVEN, renderings=write_rows(tmp_path / "english.csv", header, [row]))
+    assert column(experiment, "translation") == {"7": "See you"}
+
+
 def test_a_release_needs_a_file_of_renderings(experiment, release):
     experiment.corpus = release
     with pytest.raises(GhaibError, match="--renderings"):

@@ -50,6 +50,7 @@ class Letters:
 
     def __init__(self, rules: LetterRules, signs: Signs) -> None:
         self._rules, self._signs = rules, signs
+        self.alphabet = rules.alphabet
         self._table = Translation(self._mend_character)
         self._rewrites = [(re.compile(old), new) for old, new in rules.rewrite]
         self._unusual = re.compile(f"[^{_USUAL}{re.escape(rules.alphabet)}]")
@@ -77,12 +78,12 @@ class Letters:
     def mend(self, text: str) -> str:
         for _ in range(_MOST_PASSES):
             before = text
-            text = unicodedata.normalize("NFC", text.translate(self._table))
+            text = unicodedata.normalize("NFC", self._translate(text))
             for old, new in self._rewrites:
                 text = old.sub(new, text)
             if self._rules.plain_forms and _JOINER in text:
                 text = _IDLE_JOINER.sub("", text)
-            if text == before:
+            if text == before or not (self._always or self._unusual.search(text)):
                 return text
             if len(text) > _MOST_PASSES * len(before):
                 break
@@ -90,6 +91,11 @@ class Letters:
             "The profile's `letters` rules keep changing a post. Write them so that no rule "
             "matches what a rule gives."
         )
+
+    def _translate(self, text: str) -> str:
+        if self._always or not self.alphabet:
+            return text.translate(self._table)
+        return self._unusual.sub(lambda found: self._table[ord(found[0])], text)
 
     def _mend_character(self, character: str) -> str:
         replace = self._rules.replace

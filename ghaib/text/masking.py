@@ -86,13 +86,16 @@ _BARE_HANDLE = re.compile(
 _ONE = re.compile("@?[^@]+")
 _ADDRESSES = [(_EMAIL, "<email>"), (_OTHER_EMAIL, "<email>"), (_LINK, "<url>"), (_HANDLE, "<user>")]
 _LINK_OR_ADDRESS = re.compile(r"[./(\[{][A-Za-z/]")
+_SPELT_AT = re.compile(r"[ (\[{][Aa][Tt][ )\]}]")
 
 
 def mask_addresses(text: str) -> str:
     """One pass of masking over text whose spacing is even."""
-    at_sign = "@" in text or "\N{FULLWIDTH COMMERCIAL AT}" in text
-    if at_sign or "http" in text or " dot " in text or _LINK_OR_ADDRESS.search(text):
+    if "@" in text or "\N{FULLWIDTH COMMERCIAL AT}" in text:
         text = _replace(text, _ADDRESSES)
+    elif "http" in text or " dot " in text or _LINK_OR_ADDRESS.search(text):
+        spelt = _SPELT_AT.search(text)
+        text = _replace(text, _ADDRESSES if spelt else [(_LINK, "<url>")])
     if ("RT " in text or ":" in text) and _BARE_HANDLE.search(text):
         text = _replace(text, [(_BARE_HANDLE, "<user>")])
     return text

@@ -20,13 +20,16 @@ class Signs:
         self._foreign_words = frozenset(rules.foreign_words.split())
         self._foreign_spelling = re.compile(rules.foreign_spelling or "(?!)")
 
+    def has_own_letter(self, text: str) -> bool:
+        return bool(self._own_letter.search(text))
+
     def is_foreign(self, text: str) -> bool:
         """Whether the signs of another language outweigh those of this one."""
         if self._foreign_letter.search(text):
             foreign = len(self._foreign_letter.findall(text))
             if foreign > max(1, len(self._own_letter.findall(text))):
                 return True
-        if self._own_letter.search(text):
+        if self.has_own_letter(text):
             return False
         words = set(self._word.findall(text))
         return len(words & self._foreign_words) > 1 + len(words & self._own_words)
@@ -55,7 +58,7 @@ class Signs:
 
     def is_own(self, text: str) -> bool:
         """Whether there is any sign of this language."""
-        if self._own_letter.search(text):
+        if self.has_own_letter(text):
             return True
         words = set(self._word.findall(text))
         return len(words & self._own_words) > len(words & self._foreign_words)

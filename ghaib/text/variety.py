@@ -66,9 +66,12 @@ class Tagger:
 
     def __init__(self, lexicon: Lexicon, signs: Signs, letters: Letters) -> None:
         self._lexicon, self._signs, self._letters = lexicon, signs, letters
+        self._beyond_alphabet = re.compile(f"[^ -@{re.escape(letters.alphabet)}]")
         self._other_letter = re.compile(rf"[^ -~{lexicon.letters}{LATIN_LETTERS}](?<=[^\W\d])")
 
     def role(self, text: str) -> Role:
+        if not self._beyond_alphabet.search(text) and self._signs.has_own_letter(text):
+            return "native"
         text, native_word = without_tags(text), self._lexicon.native_word
         marks = self._lexicon.marks(text) if LATIN_WORD.search(text) else ""
         if text.isascii():
@@ -120,11 +123,3 @@ class Tagger:
             if len(known) * 2 >= len(words) and (phrase or (inside and not name)):
                 english |= known
         return len(pieces) > 3 and len(english) > 1
-
-
-def variety(text: str) -> str:
-    return str(__import__("ghaib.text").text.load_profile().tag_varieties([text])[0])
-
-
-def urdu_share(text: str) -> float:
-    return float(__import__("ghaib.text").text.load_profile().own_share(text))

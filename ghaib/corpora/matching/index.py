@@ -7,6 +7,7 @@ from copy import copy
 import numpy as np
 
 from ghaib.corpora.matching.arrays import NONE, Flags, Ints, Links, Scores, Strings, components
+from ghaib.corpora.matching.flooding import flood
 from ghaib.corpora.matching.search import Crossing, every_pair, likely_pairs, score_against
 from ghaib.progress import Progress
 
@@ -64,6 +65,10 @@ class NearIndex:
         nodes = nodes[np.argsort(self._crowds[nodes], kind="stable")]
         crowds, starts = np.unique(self._crowds[nodes], return_index=True)
         return zip(crowds.tolist(), np.split(nodes, starts)[1:], strict=True)
+
+    def crowd_links(self, nodes: Ints) -> Links:
+        """Matches that join the members of crowds among `nodes`, where the links alone may not."""
+        return flood(self.strings, (crowd for _, crowd in self._by_crowd(nodes)), self.threshold)
 
     def _ranks(self, nodes: Ints) -> Ints:
         ranks = np.full(len(self), NONE)

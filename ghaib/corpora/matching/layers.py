@@ -94,4 +94,16 @@ class Layer:
         """Matches among `places` that are enough to join each to all that it matches."""
         places = places[self.usable[places]]
         pairs, members = self.pairs(places)
-        return Links.join([pairs, self.one_match(members, members)])
+        # A cluster's members have one pair each, which may only be with a copy.
+        sides = [members]
+        if self.native is not None:
+            sides = [members[self.native[members]], members[~self.native[members]]]
+        firsts = [first_of_each(self.nodes, side, len(self.index))[1] for side in sides]
+        links = self.index.links
+        if self.native is None:
+            links = Links.join([links, self.index.crowd_links(np.unique(self.nodes[members]))])
+        parts = [pairs, self.one_match(members, members)]
+        for a, b, score in links.ways()[: len(sides)]:
+            rows = Links(firsts[0][a], firsts[-1][b], score)
+            parts.append(rows.where((rows.a != NONE) & (rows.b != NONE)))
+        return Links.join(parts)

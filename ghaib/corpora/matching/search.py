@@ -131,7 +131,7 @@ class _Found:
         strings, crowded = self._strings, self.crowded
         if self._crossing:
             proposed = proposed[
-                :, self._crossing.crosses(*proposed) | crowded[proposed].all(axis=0)
+                :, self._crossing.crosses(*proposed) | crowded[proposed].any(axis=0)
             ]
         pairs = np.sort(proposed[0] * len(strings) + proposed[1])
         places = np.searchsorted(self._seen, pairs)

@@ -72,12 +72,20 @@ def test_which_rows_have_a_rendering_among_others():
     assert matcher.with_rendering([0, 1, 2], [2, 3, 4]) == [0, 1]
 
 
-@pytest.mark.parametrize("letters", [0, 3, 7])
+@pytest.mark.parametrize("letters", [0, 3, 8, 11])
 def test_no_overlap_is_left_between_groups_even_in_a_crowd(letters):
     generator = random.Random(letters)
-    crowd = [changed(POST, letters, generator) for _ in range(400)]
+    crowd = [changed(POST, letters, generator) for _ in range(800)]
     texts = [*families(letters, 60), *crowd, IN_NASTALIQ]
     assert overlap_between_groups(texts) == []
+
+
+def test_many_copies_of_two_near_posts_are_one_group():
+    assert set(Matcher([POST, POST + " ji"] * 150).groups()) == {0}
+
+
+def test_many_copies_in_each_script_are_one_group():
+    assert set(Matcher([POST, IN_NASTALIQ, LOOSE] * 150).groups()) == {0}
 
 
 def overlap_between_groups(texts):

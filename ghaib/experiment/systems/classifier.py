@@ -20,12 +20,13 @@ CUT_INPUT = "input_truncated"
 # On a CPU, larger batches gain nothing.
 _BATCH_TOKENS = {"cpu": 1024}
 _ACCELERATED_BATCH_TOKENS = 8192
-_MOST_PADDING = 1.1
+# A batch has a fixed cost, so this many tokens of padding are cheaper than one more batch.
+_FREE_PADDING = 32
 _UNSTATED_LENGTH = 1_000_000
 
 
 class HubClassifier:
-    batch_size = 256
+    batch_size = 512
 
     def __init__(self, model: Model, served: Sequence[str]) -> None:
         with _explained(model):
@@ -86,7 +87,7 @@ class HubClassifier:
         for text in sorted(lengths, key=lengths.__getitem__):
             length = min(lengths[text], self._longest)
             padded, tokens = length * (len(batch) + 1), tokens + length
-            if batch and (not self._pads or padded > min(most, _MOST_PADDING * tokens)):
+            if batch and (not self._pads or padded > min(most, tokens + _FREE_PADDING)):
                 yield batch
                 batch, tokens = [], length
             batch.append(text)

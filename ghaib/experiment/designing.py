@@ -80,7 +80,10 @@ def make_design(
         pool = read_file(corpus, settings, protocol, method.language, notes)
     cleaning = release.manifest.rules if release else str(RULES_VERSION)
     before = earlier.posts if earlier and _recleaned(earlier, method, settings, cleaning) else []
-    posts, inherited = make_sample(pool, settings, method, before, notes)
+    # A release that is built under new rules has another checksum with no edit to its sources.
+    rebuilt = release and earlier and earlier.cleaning != cleaning
+    edited = bool(earlier and earlier.corpus_sha256 != checksum and not rebuilt)
+    posts, inherited = make_sample(pool, settings, method, before, edited, notes)
     if not posts:
         raise GhaibError(f"{corpus} holds no posts. Give a corpus with text.", corpus)
     given = settings.given and read_renderings(corpus, posts, settings, protocol, method.language)

@@ -52,11 +52,13 @@ def write_outputs(folder: Path, state: RunState, status: RunStatus, request: str
 
 
 def _says_the_same(old: Path, new: Path) -> bool:
-    """Whether `new` has the cells of `old`, with at most some columns added at its end."""
+    """Whether `new` has the cells of `old`, and at most the columns that 0.1.0 did not write."""
     texts = (path.read_bytes().decode("utf-8-sig", errors="replace") for path in (old, new))
     with suppress(csv.Error):
-        pairs = zip_longest(*(csv.reader(io.StringIO(text, newline="")) for text in texts))
-        return all(a and b and a == b[: len(a)] for a, b in pairs)
+        before, now = (csv.reader(io.StringIO(text, newline="")) for text in texts)
+        header, columns = next(before, []), next(now)
+        if header in (columns, columns[: columns.index("translation") + 1]):
+            return all(b and a == b[: len(header)] for a, b in zip_longest(before, now))
     return False
 
 

@@ -21,10 +21,12 @@ def continued(
     size: int,
     draw: Callable[[int], list[SampledPost]],
     language: Profile,
+    edited: bool,
 ) -> list[SampledPost] | None:
     """One dataset's earlier sample with today's labels, cut or extended to `size`.
 
-    None if it was drawn from other data: its posts are gone, or a draw would now pick others.
+    None if it was drawn from other data: its posts are gone, or a draw would now pick others. If
+    the corpus may have been `edited`, a post that it no longer holds gives its place to a new one.
     """
     texts = [post.text for post in earlier]
     masked = as_sent(texts, language, "default")
@@ -43,7 +45,7 @@ def continued(
         return None
 
     today = dict(zip(found, pool.take(found), strict=True))
-    sample = []
+    sample: list[SampledPost | None] = []
     for post, row, text, old_key, key in zip(earlier, rows, masked, before, after, strict=True):
         now = post if row is None else today[row]
         # A text is sent again only if the new rules take words out of it, as a new mask does.
@@ -51,7 +53,8 @@ def continued(
             text = post.text
         elif row is not None:
             text = now.text
-        sample.append(now._replace(id=post.id, text=text))
-    taken = {post.id for post in (*earlier, *today.values())}
-    more = [post for post in draw(size) if post.id not in taken] if size > len(sample) else []
-    return [*sample, *more][:size]
+        sample.append(None if edited and row is None else now._replace(id=post.id, text=text))
+    taken = {post.id for post in (*filter(None, sample), *today.values())}
+    more = (post for post in draw(size) if post.id not in taken)
+    filled = [post or next(more, None) for post in sample]
+    return [*filter(None, filled), *more][:size]

@@ -18,6 +18,7 @@ def make_sample(
     settings: ExperimentSettings,
     method: Method,
     earlier: list[SampledPost],
+    edited: bool,
     notes: list[str],
 ) -> tuple[list[SampledPost], bool]:
     """The posts, and whether they differ from a new draw because `earlier` was kept."""
@@ -35,7 +36,7 @@ def make_sample(
         first = partial(draw, candidates, seed=method.seed, balanced=method.balanced)
         drawn = first(size)
         old = before[name]
-        if old and (kept := continued(old, candidates, size, first, method.language)):
+        if old and (kept := continued(old, candidates, size, first, method.language, edited)):
             inherited |= [(p.id, p.text) for p in kept] != [(p.id, p.text) for p in drawn]
             drawn = kept
         posts += with_repeats(drawn, method.seed, method.repeat_one_in)

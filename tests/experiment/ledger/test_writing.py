@@ -4,7 +4,7 @@ import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import export_results, refresh_results
-from tests.experiment.runs import read_rows
+from tests.experiment.runs import read_rows, write_rows
 
 
 def cut_down(table):
@@ -81,3 +81,10 @@ def test_an_export_replaces_an_earlier_one_but_not_a_users_file(experiment, tmp_
     (tmp_path / "table.csv").write_text("my,own,notes\n")
     with pytest.raises(GhaibError, match="already exists"):
         export_results(experiment.out, tmp_path / "table.csv")
+
+
+def test_a_table_that_has_only_lost_its_text_columns_is_kept(experiment):
+    experiment.run(sample=3)
+    rows = [list(row.values())[:-2] for row in experiment.rows]
+    write_rows(experiment.out / "results.csv", list(experiment.rows[0])[:-2], rows)
+    assert "results.edited.csv" in refresh_results(experiment.out)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.experiment.runs import invented_text, write_rows
+from tests.experiment.runs import invented_text, read_rows, write_rows
 
 POSTS, SAMPLE = 300, 100
 
@@ -57,3 +57,14 @@ def test_other_data_is_sampled_afresh(experiment, earlier, tmp_path):
     again = experiment.plan(sample=SAMPLE).signature
     experiment.out = tmp_path / "new"
     assert experiment.plan(sample=SAMPLE).signature == again
+
+
+def test_a_post_that_the_user_removes_gives_up_its_place(experiment, earlier):
+    before = earlier("  !")
+    gone = before[3]["id"]
+    rows = [row.values() for row in read_rows(experiment.corpus) if row["id"] != gone]
+    write_rows(experiment.corpus, ["id", "text"], rows)
+    experiment.run(sample=SAMPLE)
+    after = experiment.rows
+    assert after[3]["id"] not in {row["id"] for row in before}
+    assert after[:3] + after[4:] == before[:3] + before[4:]

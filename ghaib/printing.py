@@ -56,7 +56,7 @@ class Table:
     @property
     def footnote(self) -> str:
         signed = self.signature and f"Signature: {self.signature}"
-        return " ".join(filter(None, (self.note, signed)))
+        return "\n".join(filter(None, (self.note, signed)))
 
     def shown(self) -> list[list[str]]:
         """The rows as a reader sees them."""

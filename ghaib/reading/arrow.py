@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 _BYTES_A_CELL = 8
 _BLOCK_BYTES = 1 << 23
+_SCAN_BYTES = 1 << 18
+"""Small enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,10 @@ def read_regular_csv(data: bytes, origin: str, separator: str, names: list[str])
 
 def _quotes_enclose_cells(data: bytes, separator: str) -> bool:
     points = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(points == ord('"'))
+    blocks = range(0, len(points), _SCAN_BYTES)
+    quotes = np.concatenate(
+        [at + np.flatnonzero(points[at : at + _SCAN_BYTES] == ord('"')) for at in blocks]
+    )
     outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
     start = len(BOM_UTF8) * data.startswith(BOM_UTF8)
     neighbours = points[outside[(outside >= start) & (outside < len(points))]]

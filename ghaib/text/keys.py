@@ -41,7 +41,7 @@ class MatchKeys:
         return folded if len(folded) == 1 else character.lower()[0]
 
     def _keys(self, texts: Sequence[str]) -> list[str]:
-        joined = "\n".join(map(without_masks, texts))
+        joined = without_masks("\n".join(texts))
         for letter, spelling in self._rules.replace.items():
             joined = joined.replace(letter, spelling)
         points = self._table(f"\n{joined}\n")

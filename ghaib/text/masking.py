@@ -11,7 +11,6 @@ from ghaib.text.scripts import LATIN, Translation, script_of
 
 MASKS = ("<user>", "<url>", "<email>", "<phone>", "<cnic>", "<id>")
 
-_MASKED = re.compile(f"(?:RT )?{'|'.join(MASKS)}")
 _FLAGS = re.IGNORECASE | re.ASCII | re.VERBOSE
 _LETTER = "\N{ARABIC LETTER BEH}"
 """Stands in an outline for any letter or mark that is not Latin."""
@@ -103,7 +102,10 @@ def mask_addresses(text: str) -> str:
 
 def without_masks(text: str) -> str:
     """Clean text without its masks, or the "RT" before a handle."""
-    return _MASKED.sub(" ", text) if "<" in text else text
+    if "<" in text:
+        for mask in ("RT <user>", *MASKS):
+            text = text.replace(mask, " ")
+    return text
 
 
 def _replace(text: str, rules: list[tuple[re.Pattern[str], str]]) -> str:

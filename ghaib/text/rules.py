@@ -86,6 +86,7 @@ class NumberRules(Settings):
 
 class SoundRules(Settings):
     respell: tuple[Substitution, ...] = ()
+    """A pattern in ASCII applies to posts in Latin letters, and any other to the rest."""
     anywhere: dict[Character, str] = {}
     initial: dict[Character, str] = {}
     final: dict[Character, str] = {}

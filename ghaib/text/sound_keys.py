@@ -23,7 +23,7 @@ _LATIN_RESPELLINGS = (
     ("x", "ks"),
     ("tion", "sn"),
     (r"h(?<=[aeiou]h)\b", ""),
-    (r" ([bhk])(?=\s)", r" \1e"),
+    *((rf"{letter}(?<= {letter})(?=\s)", f"{letter}e") for letter in "bhk"),
 )
 _NATIVE, _ROMAN, _BREAK = "N", "L", " "
 
@@ -61,13 +61,12 @@ class Sounds:
 
     def __call__(self, texts: Sequence[str]) -> SoundKeys:
         """A key is empty unless posts in both scripts are among `texts`."""
-        bare = list(map(without_masks, texts))
-        leaning = np.concatenate([np.empty(0, np.intp), *map(self._leaning, batches(bare))])
-        keys, sides = np.full(len(bare), "", dtype=object), (leaning > 0, leaning < 0)
+        leaning = np.concatenate([np.empty(0, np.intp), *map(self._leaning, batches(texts))])
+        keys, sides = np.full(len(texts), "", dtype=object), (leaning > 0, leaning < 0)
         if all(side.any() for side in sides):
-            for side, rules in zip(sides, self._respell, strict=True):
-                chosen = batches(list(compress(bare, side.tolist())))
-                keys[side] = [key for batch in chosen for key in self._keys(batch, rules)]
+            for side, latin in zip(sides, (False, True), strict=True):
+                chosen = batches(list(compress(texts, side.tolist())))
+                keys[side] = [key for batch in chosen for key in self._keys(batch, latin)]
         return SoundKeys(keys.tolist(), *sides)
 
     def _side(self, character: str) -> str:
@@ -77,18 +76,19 @@ class Sounds:
     def _letter(self, character: str) -> str:
         if unicodedata.category(character)[0] == "M":
             return character if character in self._listed else ""
-        return character if character.isalnum() else _BREAK
+        return character.lower()[0] if character.isalnum() else _BREAK
 
     def _leaning(self, texts: Sequence[str]) -> NDArray[np.intp]:
-        sides = self._sides("\n".join([*texts, ""]))
+        sides = self._sides(without_masks("\n".join([*texts, ""])))
         starts = np.append(0, np.flatnonzero(sides == ord("\n"))[:-1] + 1)
         votes = (sides == ord(_NATIVE)).astype(np.int8) - (sides == ord(_ROMAN))
         leaning: NDArray[np.intp] = np.add.reduceat(votes, starts, dtype=np.intp)
         return leaning
 
-    def _keys(self, texts: Sequence[str], rules: list[tuple[re.Pattern[str], str]]) -> list[str]:
-        joined = "\n".join(["", *texts, ""]).lower()
-        for old, new in rules:
+    def _keys(self, texts: Sequence[str], latin: bool) -> list[str]:
+        joined = without_masks("\n".join(["", *texts, ""]))
+        joined = joined.lower() if latin else joined
+        for old, new in self._respell[latin]:
             joined = old.sub(new, joined)
         letters = self._letters(joined)
         letters = letters[letters != 0]

@@ -8,6 +8,7 @@ from tests.corpora.invented import BINARY, BOOK, MATCH, PARTIAL, RAIN, TEA, buil
 
 ROMAN = "kal subah hum sab doston ke saath bazaar gaye aur bohat saari kitabein kharid kar laye"
 NASTALIQ = "کل صبح ہم سب دوستوں کے ساتھ بازار گئے اور بہت ساری کتابیں خرید کر لائے"
+NAMES = "ali sara umar zain hina bilal noor asad rida fahad sana kashif lahore multan"
 LABELS = ("hate", "offensive", "normal")
 SPLITS = {"train", "validation", "test"}
 
@@ -162,3 +163,14 @@ def test_nothing_leaks_among_any_mix_of_renderings(tmp_path, seed):
 
     release = build(tmp_path, a=rows(), b=rows(*["train"] * 8, "test"))
     assert leaks(release, "combined") == []
+
+
+def test_nothing_leaks_from_a_template_whose_posts_have_different_labels(tmp_path):
+    chance = random.Random(1)
+    names = NAMES.split()
+    template = "mubarak ho {} aap ne {} mein inaam jeeta hai {number} abhi rabta karein {}"
+    rows = [
+        (template.format(*chance.choices(names, k=3), number=chance.randrange(10**5)), label)
+        for label in chance.choices(LABELS, k=2000)
+    ]
+    assert leaks(build(tmp_path, a=rows), "combined") == []

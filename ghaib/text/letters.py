@@ -15,7 +15,7 @@ _FLAG_TAGS = range(0xE0020, 0xE0080)
 _KEPT = {ord(_JOINER), ord(_NON_JOINER), *_NUMBER_SIGNS, *_FLAG_TAGS}
 _OTHER_FORM = re.compile(r"<(initial|medial|final|isolated|wide|narrow|small|font)>")
 _USUAL = (
-    " -~\n\r\N{LEFT SINGLE QUOTATION MARK}-\N{RIGHT DOUBLE QUOTATION MARK}\N{HORIZONTAL ELLIPSIS}"
+    "\n\r\N{LEFT SINGLE QUOTATION MARK}-\N{RIGHT DOUBLE QUOTATION MARK}\N{HORIZONTAL ELLIPSIS}"
     "\N{CYCLONE}-\N{HEART HANDS}"
 )
 _JOINED = (
@@ -53,7 +53,7 @@ class Letters:
         self.alphabet = rules.alphabet
         self._table = Translation(self._mend_character)
         self._rewrites = [(re.compile(old), new) for old, new in rules.rewrite]
-        self._unusual = re.compile(f"[^{_USUAL}{re.escape(rules.alphabet)}]")
+        self._unusual = re.compile(f"[^ -~{_USUAL}{re.escape(rules.alphabet)}]")
         self._look_alike = any_of("".join(k for k, new in rules.replace.items() if new.strip()))
         self._always = any(map(str.isascii, rules.replace)) or bool(
             rules.rewrite and not rules.alphabet
@@ -70,6 +70,11 @@ class Letters:
         ):
             return unicodedata.normalize("NFC", text.translate(_VISIBLE))
         return mended
+
+    def finder(self, signs: str) -> re.Pattern[str]:
+        """Finds, in one scan, any of some ASCII signs and any character that may need mending."""
+        rest = "".join(c for c in map(chr, range(ord(" "), ord("~") + 1)) if c not in signs)
+        return re.compile("" if self._always else f"[^{_USUAL}{re.escape(rest + self.alphabet)}]")
 
     def has_look_alikes(self, text: str) -> bool:
         """Whether there are letters to replace. In clean text, that marks another language."""

@@ -11,6 +11,9 @@ from ghaib.text.scripts import LATIN, Translation, script_of
 
 MASKS = ("<user>", "<url>", "<email>", "<phone>", "<cnic>", "<id>")
 
+SIGNS = "@.:/([{0123456789"
+"""Every personal detail has one of these, or passes `is_spelt_out`."""
+
 _FLAGS = re.IGNORECASE | re.ASCII | re.VERBOSE
 _LETTER = "\N{ARABIC LETTER BEH}"
 """Stands in an outline for any letter or mark that is not Latin."""
@@ -98,6 +101,11 @@ def mask_addresses(text: str) -> str:
     if ("RT " in text or ":" in text) and _BARE_HANDLE.search(text):
         text = _replace(text, [(_BARE_HANDLE, "<user>")])
     return text
+
+
+def is_spelt_out(text: str) -> bool:
+    """Whether text with even spacing could hold an address in letters alone."""
+    return "http" in text or " dot " in text or "RT " in text
 
 
 def without_masks(text: str) -> str:

@@ -11,7 +11,7 @@ from ghaib.text.checking import SAMPLE_CHARACTERS, SAMPLE_POSTS, LanguageCheck
 from ghaib.text.entities import unescape
 from ghaib.text.letters import Letters
 from ghaib.text.lexicon import Lexicon, without_tags
-from ghaib.text.masking import MASKS, mask_addresses
+from ghaib.text.masking import MASKS, SIGNS, is_spelt_out, mask_addresses
 from ghaib.text.number_masks import Numbers
 from ghaib.text.rules import FORMAT, ProfileRules
 from ghaib.text.scripts import LATIN, main_script
@@ -50,6 +50,7 @@ class Profile:
         self.romanised_words = self._lexicon.romanised
         self._signs = Signs(rules.signs, self._lexicon.native_word)
         self._letters = Letters(rules.letters, self._signs)
+        self._needs_work = self._letters.finder(f"{SIGNS}&")
         self._numbers = Numbers(rules.numbers)
         self._tagger = Tagger(self._lexicon, self._signs, self._letters)
 
@@ -71,6 +72,8 @@ class Profile:
 
         Case, spelling, marks, punctuation and emoji stay. Cleaning twice changes nothing more.
         """
+        if not self._needs_work.search(text) and not is_spelt_out(text := " ".join(text.split())):
+            return text
         for _ in range(_MOST_PASSES):
             even = " ".join(self._letters.normalise(text).split())
             if "&" in even and (text := unescape(even)) != even:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -53,11 +52,12 @@ class Sounds:
         native = [rule for rule in rules.respell if not rule[0].isascii()]
         latin = [*(rule for rule in rules.respell if rule[0].isascii()), *_LATIN_RESPELLINGS]
         self._respell = [[(re.compile(old), new) for old, new in of] for of in (native, latin)]
-        self._sides, self._letters = CharacterTable(self._side), CharacterTable(self._letter)
-        self._anywhere, self._initial, self._final = (
-            CharacterTable(partial(_sound, classes))
-            for classes in (rules.anywhere, rules.initial, rules.final)
-        )
+        self._rules = rules
+        self._sides, self._kinds = CharacterTable(self._side), CharacterTable(self._kind)
+        self._known: dict[tuple[str, ...], int] = {}
+        self._sounds = np.zeros((4, 256), "<u4")
+        """By place in a word and by kind of letter."""
+        self._sounds[:, ord("\n")] = ord("\n")
 
     def __call__(self, texts: Sequence[str]) -> SoundKeys:
         """A key is empty unless posts in both scripts are among `texts`."""
@@ -73,10 +73,21 @@ class Sounds:
         script = script_of(character)
         return _ROMAN if script == LATIN else _NATIVE if script in self._scripts else ""
 
-    def _letter(self, character: str) -> str:
+    def _kind(self, character: str) -> str:
+        """One character for all letters that have the same sounds."""
         if unicodedata.category(character)[0] == "M":
-            return character if character in self._listed else ""
-        return character.lower()[0] if character.isalnum() else _BREAK
+            if character not in self._listed:
+                return ""
+        elif not character.isalnum():
+            return _BREAK
+        rules, letter = self._rules, character.lower()[0]
+        usual, last, first = (
+            _sound(of, letter) for of in (rules.anywhere, rules.final, rules.initial)
+        )
+        sounds = usual, last or usual, first or usual, first or usual
+        kind = self._known.setdefault(sounds, min(255, ord(_BREAK) + 1 + len(self._known)))
+        self._sounds[:, kind] = [ord(sound or "\0") for sound in sounds]
+        return chr(kind)
 
     def _leaning(self, texts: Sequence[str]) -> NDArray[np.intp]:
         sides = self._sides(without_masks("\n".join([*texts, ""])))
@@ -86,18 +97,16 @@ class Sounds:
         return leaning
 
     def _keys(self, texts: Sequence[str], latin: bool) -> list[str]:
-        joined = without_masks("\n".join(["", *texts, ""]))
+        joined = without_masks("\n".join(["", *texts, "", ""]))
         joined = joined.lower() if latin else joined
         for old, new in self._respell[latin]:
             joined = old.sub(new, joined)
-        letters = self._letters(joined)
-        letters = letters[letters != 0]
-        sounds, inside = self._anywhere.of_points(letters), letters > ord(_BREAK)
-        first = np.flatnonzero(inside[1:] & ~inside[:-1]) + 1
-        last = np.flatnonzero(inside[1:-1] & inside[:-2] & ~inside[2:]) + 1
-        for places, table in ((first, self._initial), (last, self._final)):
-            special = table.of_points(letters[places])
-            sounds[places] = np.where(special == 0, sounds[places], special)
+        kinds = self._kinds(joined).astype(np.uint8)
+        kinds = kinds[kinds != 0]
+        inside = (kinds > ord(_BREAK)).view(np.uint8)
+        # A letter's place is 0 inside a word, 1 at its end, and 2 or 3 at its start.
+        places = (3 - 2 * inside[:-2] - inside[2:]).astype(np.uint16)
+        sounds = self._sounds.take(places << 8 | kinds[1:-1])
         sounds = sounds[sounds != 0]
         changes = np.append(True, (sounds[1:] != sounds[:-1]) | (sounds[1:] == ord("\n")))
-        return lines_of(sounds[changes])[1:-1]
+        return lines_of(sounds[changes])[:-1]

@@ -130,7 +130,7 @@ def test_an_overridden_address_does_not_inherit_the_studys_keys(tmp_path):
         (["--parameter", "stream=true"], "set by the experiment"),
         (["--condition", "code-switched"], "Did you mean 'code_switched'"),
         (["--condition", "fixed_translator"], "needs a translator"),
-        (["--sample", "0"], "greater than 0"),
+        (["--sample", "0"], "above 0"),
     ],
 )
 def test_bad_settings(ghaib, experiment, arguments, message):

@@ -9,7 +9,7 @@ from subprocess import PIPE, Popen
 from urllib.request import urlopen
 
 from benchmarks.measure import GHAIB, command, peer_python
-from ghaib.experiment.designing import make_method
+from ghaib.experiment.make_design import make_method
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.printing import Table
 from tests.experiment.runs import invented_text, write_posts

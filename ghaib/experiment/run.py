@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.designing import make_design
 from ghaib.experiment.ledger.folder import LOCK_WAIT, RESULTS, STORE, SUMMARY, no_run
 from ghaib.experiment.ledger.notes import change_notes
 from ghaib.experiment.ledger.preparation import Preparation, obstacles, prepare
@@ -20,8 +19,9 @@ from ghaib.experiment.ledger.writing import (
     restore_table,
     write_outputs,
 )
-from ghaib.experiment.request import request_digest
+from ghaib.experiment.make_design import make_design
 from ghaib.experiment.settings import ExperimentSettings
+from ghaib.experiment.settings_digest import request_digest
 from ghaib.files import StrPath
 from ghaib.outputs import check_folder, claim_folder, locked_folder
 from ghaib.progress import Progress, silent

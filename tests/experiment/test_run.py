@@ -6,7 +6,7 @@ import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import export_results, is_up_to_date, plan_experiment, run_status
-from ghaib.experiment.designing import make_method
+from ghaib.experiment.make_design import make_method
 from ghaib.experiment.settings import ExperimentSettings
 from ghaib.experiment.systems.calls import Question
 from ghaib.stats import analyse

@@ -45,7 +45,7 @@ def plan(style: Format, **options: Any) -> None:
     Example:
       ghaib experiment plan --corpus release --model gpt-6-luna --out run
     """
-    from ghaib.experiment.ledger.planning import plan_experiment
+    from ghaib.experiment.plan import plan_experiment
 
     planned = plan_experiment(**run_arguments(**options))
     show(style, planned.document(), planned.tables())

@@ -2,8 +2,8 @@ import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings, export_results
-from ghaib.experiment.designing import make_method
 from ghaib.experiment.ledger.store import open_store
+from ghaib.experiment.make_design import make_method
 from tests.experiment.runs import read_rows, write_rows
 from tests.experiment.server import completion
 

@@ -81,7 +81,7 @@ def test_only_a_translation_that_is_now_read_otherwise_needs_a_call(experiment, 
 
     experiment.server.intercept = translate
     with monkeypatch.context() as patch:
-        patch.setattr("ghaib.experiment.designing.READING_VERSION", 1)
+        patch.setattr("ghaib.experiment.make_design.READING_VERSION", 1)
         patch.setattr(
             "ghaib.experiment.ledger.state.RewriteReader",
             lambda language, **_: RewriteReader(language, as_it_came=True),

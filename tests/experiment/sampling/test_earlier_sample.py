@@ -15,7 +15,7 @@ def earlier(experiment, monkeypatch):
         rows = ([n, invented_text(n) + ending * (n % 10 == 0)] for n in range(POSTS))
         write_rows(experiment.corpus, ["id", "text"], rows)
         with monkeypatch.context() as patch:
-            patch.setattr("ghaib.experiment.designing.RULES_VERSION", 0)
+            patch.setattr("ghaib.experiment.make_design.RULES_VERSION", 0)
             patch.setattr("ghaib.experiment.sampling.raw_posts.as_sent", lambda texts, *_: texts)
             experiment.run(sample=SAMPLE)
         return experiment.rows

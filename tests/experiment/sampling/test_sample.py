@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings
 from ghaib.experiment.design.posts import SampledPost
-from ghaib.experiment.designing import make_design
+from ghaib.experiment.make_design import make_design
 from ghaib.experiment.sampling import draw as drawing
 from ghaib.experiment.sampling.candidates import by_dataset
 from tests.experiment.runs import invented_text, write_rows

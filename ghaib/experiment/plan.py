@@ -8,16 +8,16 @@ from pathlib import Path
 from statistics import fmean
 
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.designing import make_design
+from ghaib.experiment.ledger.estimates import ExperimentPlan, ModelPlan
 from ghaib.experiment.ledger.folder import STORE
 from ghaib.experiment.ledger.notes import change_notes, design_notes
-from ghaib.experiment.ledger.plan import ExperimentPlan, ModelPlan
 from ghaib.experiment.ledger.preparation import obstacles, prepare
 from ghaib.experiment.ledger.state import ModelCalls
 from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.ledger.writing import last_summary, table_is_current
-from ghaib.experiment.request import request_digest
+from ghaib.experiment.make_design import make_design
 from ghaib.experiment.settings import ExperimentSettings
+from ghaib.experiment.settings_digest import request_digest
 from ghaib.files import StrPath
 from ghaib.study import Protocol
 

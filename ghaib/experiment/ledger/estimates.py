@@ -1,4 +1,4 @@
-"""A plan: the calls that a run still needs, and their cost."""
+"""What a plan holds: the calls that a run still needs, and their estimated cost and time."""
 
 from dataclasses import asdict, dataclass
 from typing import Any

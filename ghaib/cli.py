@@ -19,6 +19,7 @@ _COMMANDS = {
     "audit": "ghaib.audit.cli",
     "corpora": "ghaib.corpora.cli",
     "experiment": "ghaib.experiment.cli",
+    "benchmark": "ghaib.benchmark.cli",
     "stats": "ghaib.stats.cli",
     "report": "ghaib.report.cli",
 }

@@ -85,7 +85,8 @@ def _meanings(
 
 def _once_each(name: str, rows: Iterable[tuple[str, str]]) -> tuple[dict[str, str], list[str]]:
     said: dict[str, str] = {}
-    repeated, conflicting = {}, {}
+    repeated: dict[str, bool] = {}
+    conflicting: dict[str, bool] = {}
     for id_, verdict in rows:
         if id_ in said:
             (repeated if said[id_] == verdict else conflicting)[id_] = True

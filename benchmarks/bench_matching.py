@@ -168,6 +168,12 @@ def clusters(work):
         for count in (10_000, 50_000):
             usage, pairs = overlap(work, map(copy, range(count)))
             rows.append([name, count, pairs, usage.seconds, usage.megabytes])
+    words = ["".join(generator.choices("abcdefghiklmnoprstu", k=5)) for _ in range(5000)]
+    shared = " ".join(words[:2500])
+    for count in (100, 200):
+        texts = (" ".join([shared, *generator.choices(words, k=660)]) for _ in range(count))
+        usage, pairs = overlap(work, texts)
+        rows.append(["19,000 letters, 79% shared", count, pairs, usage.seconds, usage.megabytes])
     return Table(
         "The overlap command on copies of one post",
         ["copies", "posts", "pairs", "seconds", "peak MB"],

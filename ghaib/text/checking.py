@@ -31,7 +31,7 @@ class LanguageCheck:
         self._lexicon, self._signs, self._letters = lexicon, signs, letters
 
     def objection(self, sample: Sequence[str]) -> str | None:
-        """What most of some clean posts are instead, or None if they could be in the language."""
+        """What most of some masked posts are instead, or None if they could be in the language."""
         by_script = defaultdict(list)
         for text in map(without_tags, sample):
             if script := main_script(text):
@@ -54,10 +54,8 @@ class LanguageCheck:
             return f"in the {script} script"
         if not self._signs.given:
             return self._detected_as_another(texts)
-        mended = list(map(self._letters.mend, texts))
-        foreign = list(map(self._signs.seems_foreign, mended))
-        own = sum(self._signs.is_own(t) for t, f in zip(mended, foreign, strict=True) if not f)
-        plain = sum(foreign) > max(2 * own, len(texts) / 4)
+        votes = Counter(self._signs.vote(self._letters.mend(text), text) for text in texts)
+        plain = votes["foreign"] > max(2 * votes["own"], len(texts) / 4)
         return f"in another language of the {script} script" if plain else None
 
     def _judge_latin(self, texts: list[str]) -> str | None:

@@ -129,7 +129,7 @@ class Profile:
         count = min(len(texts), SAMPLE_POSTS)
         sample = [texts[i * len(texts) // count][:SAMPLE_CHARACTERS] for i in range(count)]
         check = LanguageCheck(self.rules, self._lexicon, self._signs, self._letters)
-        if objection := check.objection(self.clean_all(sample)):
+        if objection := check.objection([mask_addresses(unescape(text)) for text in sample]):
             raise GhaibError(
                 f"{origin}: the language is set to {self.name}, but most posts are {objection}. "
                 'Name theirs with `language = "..."` in the study or source, or with --language.',

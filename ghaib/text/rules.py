@@ -94,6 +94,7 @@ class SoundRules(Settings):
 
 class SignRules(Settings):
     own_letters: str = ""
+    typed_letters: str = ""
     keyboard_letters: str = ""
     foreign_letters: str = ""
     own_words: str = ""

@@ -1,6 +1,7 @@
 """Telling a language from the others that are written in its script."""
 
 import re
+from typing import Literal
 
 from ghaib.text.rules import SignRules
 
@@ -15,6 +16,7 @@ class Signs:
         self._word = word
         self._own_letter = any_of(rules.own_letters)
         self._foreign_letter = any_of(rules.foreign_letters)
+        self._typed_letter = any_of(rules.typed_letters)
         self._keyboard_letter = any_of(rules.keyboard_letters)
         self._own_words = frozenset(rules.own_words.split())
         self._foreign_words = frozenset(rules.foreign_words.split())
@@ -40,13 +42,23 @@ class Signs:
             return True
         if self._keyboard_letter.search(typed) and not self._foreign_letter.search(typed):
             return False
-        return self.seems_foreign(mended)
+        return self._seems_foreign(mended)
 
-    def seems_foreign(self, text: str) -> bool:
+    def vote(self, mended: str, typed: str) -> Literal["own", "foreign", "neither"]:
+        """What a post suggests of its source. One stray letter misleads here, but seldom."""
+        if self._foreign_letter.search(typed):
+            return "foreign"
+        if self._typed_letter.search(typed) and not self.is_foreign(mended):
+            return "own"
+        if self._seems_foreign(mended):
+            return "foreign"
+        return "own" if self._is_own(mended) else "neither"
+
+    def _seems_foreign(self, text: str) -> bool:
         """`is_foreign`, or no sign of this language where there should be one."""
         if self.is_foreign(text):
             return True
-        if not self.given or self.is_own(text):
+        if not self.given or self._is_own(text):
             return False
         words = self._word.findall(text)
         return bool(
@@ -56,7 +68,7 @@ class Signs:
             or self._foreign_words.intersection(words)
         )
 
-    def is_own(self, text: str) -> bool:
+    def _is_own(self, text: str) -> bool:
         """Whether there is any sign of this language."""
         if self.has_own_letter(text):
             return True

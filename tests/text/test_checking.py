@@ -32,6 +32,10 @@ def test_another_language_is_not_taken_for_urdu(language):
         load_profile().check_language(FILES[language], "posts.csv")
 
 
+def test_pashto_is_refused_though_spelt_with_urdus_barree_yeh():
+    assert not passes("ur", ["ته څنګه يے", "دا سړے ښه دے", "زه کور ته ځم", "هغه ډير لوے دے"])
+
+
 def passes(language, texts):
     try:
         load_profile(language).check_language(texts, "posts.csv")
@@ -59,6 +63,7 @@ def test_other_stated_languages_are_checked_too(stated, real):
         ["😀", "123"],
         ["پانی", "کتاب"],
         ["يه كتاب بهت اچهي هي", "مين كل آون گا"],
+        ["پاکستان زندہ باد قائد اعظم زندہ باد"],
         ["bkwas", "zbrdst yr"],
         ["The weather is lovely today", "u r sooo dumb lmao"],
         [POST, IN_NASTALIQ, *FILES["ar"][:1]],

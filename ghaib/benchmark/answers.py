@@ -10,6 +10,9 @@ from ghaib.labels import HARMFUL, UNUSABLE, VERDICTS
 from ghaib.provenance import digest
 from ghaib.stats import Scoring, score_systems
 
+SEED = 0
+"""Fixed, so that rows which were recorded at different times share one signature."""
+
 _FINAL = {*VERDICTS, *UNUSABLE}
 
 
@@ -40,11 +43,11 @@ def says_harmful(outcomes: Mapping[str, str]) -> bool:
     return HARMFUL in outcomes.values()
 
 
-def score_answers(split: BenchmarkSplit, systems: Sequence[SystemAnswers], seed: int) -> Scoring:
+def score_answers(split: BenchmarkSplit, systems: Sequence[SystemAnswers]) -> Scoring:
     """The scores, in the order of `systems`, each of which is named by its position."""
     ids = split.posts["id"].to_pylist()
     gold = split.posts.rename_columns({"source": "dataset", "label": "gold"})
     columns = pa.concat_tables([gold] * len(systems)).to_pydict()
     columns["model"] = [str(position) for position in range(len(systems)) for _ in ids]
     columns["original"] = [system.outcomes.get(id_, "") for system in systems for id_ in ids]
-    return score_systems(columns, seed=seed)
+    return score_systems(columns, seed=SEED)

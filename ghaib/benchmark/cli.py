@@ -49,7 +49,6 @@ if TYPE_CHECKING:
     show_default=True,
     help="What to do with the leaderboard that the release's card and the report show.",
 )
-@click.option("--seed", type=int, default=0, show_default=True, help="The resampling's seed.")
 @click.option("--yes", is_flag=True, help="Make paid calls without asking.")
 @model_options
 @format_option
@@ -60,7 +59,6 @@ def benchmark(
     out: Path | None,
     leave_one_out: bool | None,
     record: str,
-    seed: int,
     yes: bool,
     style: Format,
     **options: Any,
@@ -94,7 +92,6 @@ def benchmark(
                 out=out,
                 partial=partial,
                 leave_one_out=leave_one_out,
-                seed=seed,
                 approve=approve,
                 progress=progress,
             )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ghaib.benchmark import unseen
-from ghaib.benchmark.answers import SystemAnswers, score_answers
+from ghaib.benchmark.answers import SEED, SystemAnswers, score_answers
 from ghaib.benchmark.asking import Approver, ask_models, read_answers
 from ghaib.benchmark.floors import floor_answers
 from ghaib.benchmark.leaderboard import Leaderboard
@@ -31,7 +31,6 @@ def run_benchmark(
     out: StrPath | None = None,
     partial: bool = False,
     leave_one_out: bool | None = None,
-    seed: int = 0,
     approve: Approver = lambda plan: False,
     progress: Progress = silent,
 ) -> Leaderboard:
@@ -57,26 +56,28 @@ def run_benchmark(
         names, stored = dict.fromkeys(m.name for m in settings.models), read_answers(folder)
         problems = {name: why for name, why in status.problems.items() if name in names}
         systems = [*(stored[name] for name in names if name in stored), *systems]
+        if split.release.manifest.protocol == "paper":
+            notes.append("This release keeps raw copies. Models get each post once, and masked.")
         if split.without_text:
             notes.append("This copy withholds text of the control, so no model is asked about it.")
     if not systems:
         reasons = "".join(f"\n  {name}: {why}" for name, why in problems.items())
         raise GhaibError(f"No system labelled any test post.{reasons}")
 
-    entries, pairs = _entries(split, systems, seed)
+    entries, pairs = _entries(split, systems)
     entries = [replace(e, complete=False) if e.answers.name in problems else e for e in entries]
     notes += [f"{system.name}: {note}" for system in systems for note in system.notes]
     rows: list[UnseenSource] = []
     if _has_baseline(settings) and leave_one_out is not False:
         baseline = next((e for e in entries if e.answers.name == _BASELINE.name), None)
         if baseline and baseline.complete:
-            rows = _unseen(split, baseline, bool(leave_one_out), seed, progress, notes)
+            rows = _unseen(split, baseline, bool(leave_one_out), progress, notes)
     return Leaderboard(
         release=split.release,
-        signature=signature(test=split.digest(), seed=seed),
+        signature=signature(test=split.digest(), seed=SEED),
         posts=len(split.ids()),
         systems=entries,
-        floors=_entries(split, floor_answers(split), seed)[0],
+        floors=_entries(split, floor_answers(split))[0],
         pairs=pairs,
         leave_one_out=rows,
         notes=notes,
@@ -90,11 +91,11 @@ def _has_baseline(settings: ExperimentSettings) -> bool:
 
 
 def _entries(
-    split: BenchmarkSplit, systems: Sequence[SystemAnswers], seed: int
+    split: BenchmarkSplit, systems: Sequence[SystemAnswers]
 ) -> tuple[list[Entry], list[SystemPair]]:
     if not systems:
         return [], []
-    scoring = score_answers(split, systems, seed)
+    scoring = score_answers(split, systems)
     test, control = split.ids(), split.ids(control=True)
     entries = [
         Entry(
@@ -113,7 +114,6 @@ def _unseen(
     split: BenchmarkSplit,
     baseline: Entry,
     asked: bool,
-    seed: int,
     progress: Progress,
     notes: list[str],
 ) -> list[UnseenSource]:
@@ -128,5 +128,5 @@ def _unseen(
         return []
     answers = unseen.unseen_answers(split, baseline.answers, progress)
     notes += [f"{answers.name}: {note}" for note in answers.notes]
-    by_source = score_answers(split, [answers], seed).systems[0].by_dataset
+    by_source = score_answers(split, [answers]).systems[0].by_dataset
     return [UnseenSource(n, baseline.scores.by_dataset[n], own) for n, own in by_source.items()]

@@ -1,5 +1,7 @@
 """The baseline on sources that it has not learnt from."""
 
+from pathlib import Path
+
 from ghaib.benchmark.answers import SystemAnswers
 from ghaib.benchmark.asking import read_answers, whole_test_split
 from ghaib.benchmark.split import BenchmarkSplit
@@ -33,7 +35,7 @@ def unseen_answers(
         key = digest([baseline.revision, baseline.digest(), baseline.threshold, source])
         folder = cache_dir() / "benchmark" / key
         try:
-            if not ((folder / "run.json").is_file() and read_summary(folder)["complete"]):
+            if not _is_finished(folder):
                 run_experiment(release.path, settings, folder)
         except GhaibError as error:  # such as other sources that have posts of only one class
             notes.append(f"It could not be trained without {source}. {error}")
@@ -41,3 +43,9 @@ def unseen_answers(
             outcomes |= read_answers(folder)["baseline"].outcomes
     progress(_STEP, len(sources), len(sources))
     return SystemAnswers(baseline.name, outcomes, baseline.kind, two_way=True, notes=notes)
+
+
+def _is_finished(folder: Path) -> bool:
+    """The folder's name holds all that decides its answers, so no plan is needed."""
+    written = all((folder / name).is_file() for name in ("run.json", "results.csv"))
+    return written and bool(read_summary(folder)["complete"])

@@ -1,7 +1,7 @@
 """The parts that a section of the page is made of. Each `kind` has its macro in the template."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from matplotlib.figure import Figure
@@ -15,31 +15,25 @@ class Findings:
 
     kind: ClassVar = "findings"
     sentences: Sequence[str]
-    heading: str = ""
 
 
 @dataclass(frozen=True)
 class Notice:
+    """What a reader must know to read the findings, or what is missing and its command."""
+
     kind: ClassVar = "notice"
-    text: str
+    sentences: Sequence[str]
     command: str = ""
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A table. `paper` names its counterpart in the study, and `whole` its uncut form for CSV."""
+    """A table, whose name is that of its files. `whole` is its uncut form, for the CSV."""
 
     kind: ClassVar = "exhibit"
-    name: str
     table: Table
-    signature: str
-    paper: str = ""
-    folded: bool = False
-    published: bool = False
     whole: Table | None = None
-
-    def signed(self) -> Table:
-        return replace(self.table, signature=self.signature, name=self.name)
+    published: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,45 +44,75 @@ class Chart:
     caption: str
     draw: Callable[[], Figure]
     signature: str
-    paper: str = ""
 
 
 @dataclass(frozen=True)
-class ExamplePost:
-    about: str
-    text: str
-    translation: str
+class Folded:
+    """A topic that stays closed until the reader opens it."""
 
-
-@dataclass(frozen=True)
-class ExamplePosts:
-    kind: ClassVar = "posts"
+    kind: ClassVar = "folded"
     title: str
-    posts: Sequence[ExamplePost]
+    blocks: Sequence["Block"]
 
 
-Block = Findings | Notice | Exhibit | Chart | ExamplePosts
+Block = Findings | Notice | Exhibit | Chart | Folded
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A section's sentence on the first screen. `detail` says how sure it is."""
+
+    sentence: str
+    detail: str = ""
 
 
 @dataclass(frozen=True)
 class Section:
-    """`headline` is a figure and what it counts, for the top of the page."""
+    """One whose stage has not run has no `answer`."""
 
     id: str
     title: str
     question: str
     blocks: Sequence[Block]
-    headline: tuple[str, str] | None = None
+    answer: Answer | None = None
+
+    @property
+    def signatures(self) -> list[str]:
+        signed = (
+            block.signature if isinstance(block, Chart) else block.table.signature
+            for block in unfolded(self.blocks)
+            if isinstance(block, Chart) or (isinstance(block, Exhibit) and not block.published)
+        )
+        return list(dict.fromkeys(filter(None, signed)))
+
+
+def has_content(block: Block) -> bool:
+    if isinstance(block, Folded):
+        return any(map(has_content, block.blocks))
+    if isinstance(block, Exhibit):
+        return bool(block.table.rows)
+    return isinstance(block, Chart) or any(block.sentences)
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Every block that is shown, with each folded topic's blocks in its place."""
+    for block in filter(has_content, blocks):
+        yield from unfolded(block.blocks) if isinstance(block, Folded) else [block]
+
+
+def exhibits(tables: Mapping[str, Table], *names: str) -> list[Block]:
+    """Those of the named tables that these results have."""
+    return [Exhibit(tables[name]) for name in names if name in tables]
 
 
 AUDIT_MISSING = Notice(
-    "Missing: the literature audit has not run.", "ghaib audit run --out results/audit.json"
+    ["Missing: the literature audit has not run."], "ghaib audit run --out results/audit.json"
 )
 RELEASE_MISSING = Notice(
-    "Missing: the corpora have not been built.",
+    ["Missing: the corpora have not been built."],
     "ghaib corpora fetch\nghaib corpora build --out results/release",
 )
 RUN_MISSING = Notice(
-    "Missing: the model experiment has not run, so there are no statistics.",
+    ["Missing: the model experiment has not run, so there are no statistics."],
     "ghaib experiment run --corpus results/release --model NAME --out results/run",
 )

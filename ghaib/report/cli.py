@@ -15,11 +15,11 @@ _STUDY = Path("study.toml")
 @click.option("--release", type=PATH, metavar="RELEASE", help="A corpus release.")
 @click.option("--run", type=PATH, metavar="RUN_OR_RESULTS", help="A run, or a results table.")
 @click.option("--stats", type=PATH, metavar="STATS.json", help="Saved statistics.")
-@click.option(
-    "--previous", type=PATH, metavar="RESULTS", help="Open with what changed since these."
-)
+@click.option("--previous", type=PATH, metavar="RESULTS", help="Show what changed since these.")
 @click.option("--review", "reviews", type=PATH, multiple=True, help="A filled-in review sheet.")
-@click.option("--examples", type=int, help="Posts in each list; 0 for none.  [default: 10]")
+@click.option(
+    "--examples", type=int, metavar="N", help="Also write N posts of each kind, to a private file."
+)
 @click.option("--out", type=PATH, metavar="DIR", help="Where to write.  [default: RESULTS/report]")
 @language_option
 @study_option
@@ -37,7 +37,7 @@ def report(
     """Write report.html, with its tables and figures as files.
 
     RESULTS is a study's results folder, by default that of ./study.toml. To report on files of
-    your own, give them as options.
+    your own, give them as options. No file holds a post unless you ask for examples.
 
     \b
     Example:
@@ -45,6 +45,7 @@ def report(
       ghaib report --audit audit.json --run results.csv --out report
     """
     from ghaib.report import ReportSettings, write_report
+    from ghaib.report.posts import PRIVATE_PAGE
     from ghaib.stats import StatsSettings
     from ghaib.study import Study
 
@@ -69,3 +70,7 @@ def report(
             progress=progress,
         )
     click.echo(page)
+    if (posts := page.with_name(PRIVATE_PAGE)).is_file():
+        click.echo(f"{posts} holds posts. Remove it before you share the folder.", err=True)
+    elif settings.examples:
+        click.echo("These results hold no example post, so no private file was written.", err=True)

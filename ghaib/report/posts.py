@@ -1,47 +1,45 @@
-"""Example posts for the page."""
+"""Example posts, on a page of their own that is not for sharing."""
 
-from ghaib.report.blocks import ExamplePost, ExamplePosts
+from unicodedata import bidirectional
+
 from ghaib.report.inputs import Inputs
-from ghaib.stats import RowSample, disputed_rows, missed_rows
+from ghaib.report.templates import render_page
+from ghaib.stats import disputed_rows, missed_rows
 from ghaib.text import load_profile
+
+PRIVATE_PAGE = "PRIVATE-posts.html"
 
 _LONGEST = 1000
 
 
-def missed_examples(inputs: Inputs, limit: int) -> list[ExamplePosts]:
-    if not inputs.source or not inputs.statistics:
-        return []
-    sample = missed_rows(inputs.source, inputs.statistics, limit)
-    title = f"posts that were missed in {inputs.language_name}"
-    return _shown(sample, inputs.language, title, one_model=True)
+def private_page(inputs: Inputs, limit: int) -> str | None:
+    """Two seeded samples of up to `limit` posts, or None if there is no post to show."""
+    source, statistics = inputs.source, inputs.statistics
+    if not (limit and source and statistics):
+        return None
+    missed, disputed = (rows(source, statistics, limit) for rows in (missed_rows, disputed_rows))
+    if not any(row.text for row in missed.rows + disputed.rows):
+        return None
+    profile = load_profile(inputs.language.code)
 
+    def shown(text: str) -> tuple[str, bool]:
+        # A run on raw text still has its handles and phone numbers.
+        masked = profile.clean(text)
+        cut = masked[:_LONGEST] + "\N{HORIZONTAL ELLIPSIS}" * (len(masked) > _LONGEST)
+        return cut, _is_right_to_left(cut)
 
-def disputed_examples(inputs: Inputs, limit: int) -> list[ExamplePosts]:
-    if not inputs.source or not inputs.statistics:
-        return []
-    sample = disputed_rows(inputs.source, inputs.statistics, limit)
-    title = "posts that are gold Hate but Normal for every model"
-    return _shown(sample, inputs.language, title, one_model=False)
-
-
-def _shown(
-    sample: RowSample, language: str | None, title: str, *, one_model: bool
-) -> list[ExamplePosts]:
-    posts = []
-    for row in sample.rows:
-        about = f"{row.dataset}, {row.id}"
-        if one_model:
-            label = row.translated.capitalize()
-            about += f". {row.model}: Normal as written, {label} in translation."
-        if row.text:
-            translation = _masked(row.translation, language) if one_model else ""
-            posts.append(ExamplePost(about, _masked(row.text, language), translation))
-    return (
-        [ExamplePosts(f"Show {title} ({len(posts)} of {sample.total:,})", posts)] if posts else []
+    return render_page(
+        "posts.html",
+        missed=missed,
+        disputed=disputed,
+        shown=shown,
+        language=inputs.language,
+        signature=statistics.full_signature,
     )
 
 
-def _masked(text: str, language: str | None) -> str:
-    """A run on raw text still has its handles and phone numbers, and a report gets passed on."""
-    masked = load_profile(language).clean(text)
-    return masked if len(masked) <= _LONGEST else f"{masked[:_LONGEST]}\N{HORIZONTAL ELLIPSIS}"
+def _is_right_to_left(text: str) -> bool:
+    """Whether a post runs right to left. Its first letter cannot tell: it may be a mask's."""
+    words = [word for word in text.split() if not word.startswith("<")]
+    leftwards = sum(any(bidirectional(c) in ("R", "AL") for c in word) for word in words)
+    return 3 * leftwards >= max(len(words), 1)

@@ -10,5 +10,5 @@ class ReportSettings(Settings):
     """An earlier results folder. The report then opens with what changed."""
     reviews: list[LocalPath] = []
     """Filled-in review sheets."""
-    examples: int = Field(default=10, ge=0, le=200)
-    """How many posts each list of examples holds. With 0, the page holds no post."""
+    examples: int = Field(default=0, ge=0, le=200)
+    """How many posts each list in PRIVATE-posts.html holds. With 0, that file is not written."""

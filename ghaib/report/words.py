@@ -1,8 +1,9 @@
 """Helpers for sentences that state a finding."""
 
+import re
 from collections.abc import Iterable
 
-from ghaib.stats import percent
+from ghaib.stats import Estimate, percent
 
 _MOST_LISTED = 6
 
@@ -24,6 +25,10 @@ def share(fraction: float | None) -> str:
     return f"{percent(fraction)}%"
 
 
+def interval(rate: Estimate) -> str:
+    return f"{share(rate.value)} (95% interval {share(rate.low)} to {share(rate.high)})"
+
+
 def between(fractions: Iterable[float | None]) -> str:
     """Such as `2.4% to 9.9%`, or one figure where all round alike. Empty if there is none."""
     known = sorted(fraction for fraction in fractions if fraction is not None)
@@ -33,6 +38,11 @@ def between(fractions: Iterable[float | None]) -> str:
 def in_sentence(rate: str) -> str:
     """A rate's name after the start of a sentence. `Missed-in-Urdu` keeps its capital."""
     return rate if "-" in rate else rate.lower()
+
+
+def slug(name: str) -> str:
+    """A name for a file, in small ASCII letters and digits."""
+    return "_".join(re.findall("[a-z0-9]+", name.lower()))[:60]
 
 
 def variety_name(variety: str) -> str:

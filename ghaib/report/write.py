@@ -1,33 +1,31 @@
 """Putting the sections together, and writing the page and its files."""
 
 import base64
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from unicodedata import bidirectional
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ghaib import __version__
-from ghaib.errors import GhaibError
 from ghaib.files import StrPath, write_file
-from ghaib.outputs import staged_folder
-from ghaib.printing import Table, render, write_csv
+from ghaib.outputs import check_folder, staged_folder
 from ghaib.progress import Progress, silent
-from ghaib.report.blocks import Block, Chart, Exhibit, Section
-from ghaib.report.figures.style import files
+from ghaib.report.blocks import Chart, Exhibit, Section, has_content, unfolded
+from ghaib.report.figures.style import figure_files
 from ghaib.report.inputs import Inputs, gather
+from ghaib.report.locations import locate, locate_earlier
+from ghaib.report.posts import PRIVATE_PAGE, private_page
 from ghaib.report.published import published
 from ghaib.report.sections.changes import changes
 from ghaib.report.sections.consistency import consistency
+from ghaib.report.sections.leaderboard import leaderboard
 from ghaib.report.sections.literature import literature
 from ghaib.report.sections.resources import resources
 from ghaib.report.sections.significance import significance
 from ghaib.report.settings import ReportSettings
-from ghaib.stats import StatsSettings, stats_tables, summarise_review
+from ghaib.report.table_files import write_table
+from ghaib.report.templates import render_page
+from ghaib.stats import Review, StatsSettings, summarise_review
 
 PAGE = "report.html"
-
-_ROWS_A_PAGE = 36
 
 
 def write_report(
@@ -48,106 +46,59 @@ def write_report(
     `results` is a study's results folder. `audit`, `release`, `run` (a run folder or a results
     table) and `stats` take the place of its files. `out` defaults to `report` inside `results`.
     `stats_settings` serve a run that has no statistics yet, and name the study's language.
+    No file holds a post, except PRIVATE-posts.html if `settings.examples` asks for it.
     """
-    if results is None and not (audit or release or run or stats):
-        raise GhaibError("There is nothing to report. Give a results folder, or a stage's output.")
-    inputs = gather(results, audit, release, run, stats, stats_settings)
-    title = title or f"Missed-in-{inputs.language_name}"
-    sections = build_sections(inputs, settings or ReportSettings())
-    blocks = [block for section in sections for block in section.blocks]
-    charts = [block for block in blocks if isinstance(block, Chart)]
+    settings = settings or ReportSettings()
+    files = locate(results, audit=audit, release=release, run=run, stats=stats)
+    earlier = locate_earlier(settings.previous) if settings.previous else None
     folder = Path(out) if out else Path(results or "") / "report"
+    read = [*files.paths, *settings.reviews, *(earlier.paths if earlier else ())]
+    check_folder(folder, "report", inputs=read)
     with staged_folder(folder, "report") as stage:
-        images = {}
-        for done, chart in enumerate(charts):
-            progress("Drawing figures", done, len(charts))
-            drawn = files(chart.draw, chart.title, chart.signature)
-            for suffix, content in drawn.items():
-                write_file(stage / "figures" / f"{chart.name}.{suffix}", content)
-            images[chart.name] = base64.b64encode(drawn["png"]).decode("ascii")
-        for block in blocks:
-            if isinstance(block, Exhibit):
-                _write_table(block, stage / "tables")
-        write_file(stage / PAGE, _page(title, inputs, sections, images))
+        inputs = gather(files, stats_settings)
+        reviews = [summarise_review(sheet) for sheet in settings.reviews]
+        sections = build_sections(inputs, reviews, gather(earlier) if earlier else None)
+        page = render_page(
+            PAGE,
+            title=title or f"Missed-in-{inputs.language.name}",
+            language=inputs.language.name,
+            sections=sections,
+            images=_write_files(sections, stage, progress),
+            has_content=has_content,
+            paper=published(),
+            version=__version__,
+        )
+        write_file(stage / PAGE, page)
+        if posts := private_page(inputs, settings.examples):
+            write_file(stage / PRIVATE_PAGE, posts)
     return folder / PAGE
 
 
-def build_sections(inputs: Inputs, settings: ReportSettings) -> list[Section]:
-    tables = stats_tables(inputs.statistics) if inputs.statistics else {}
-    reviews = [summarise_review(sheet) for sheet in settings.reviews]
-    sections = [
-        *([changes(_earlier(settings.previous), inputs)] if settings.previous else []),
-        literature(inputs.audit, inputs.language),
-        consistency(inputs, tables, settings.examples),
-        resources(inputs, reviews, settings.examples),
-        significance(inputs.statistics, tables),
+def build_sections(
+    inputs: Inputs, reviews: Sequence[Review] = (), earlier: Inputs | None = None
+) -> list[Section]:
+    return [
+        *([changes(earlier, inputs)] if earlier else []),
+        literature(inputs),
+        consistency(inputs, [review for review in reviews if review.error_rate]),
+        resources(inputs, [review for review in reviews if not review.error_rate]),
+        significance(inputs),
+        *([leaderboard(inputs.leaderboard)] if inputs.leaderboard else []),
     ]
-    # The paper's figures are no yardstick for another language.
-    with_paper = inputs.language in (None, "ur")
-
-    def shown(block: Block) -> bool:
-        if not isinstance(block, Exhibit):
-            return True
-        return bool(block.table.rows) and (with_paper or not block.published)
-
-    return [replace(section, blocks=list(filter(shown, section.blocks))) for section in sections]
 
 
-def _earlier(folder: Path) -> Inputs:
-    earlier = gather(folder) if folder.is_dir() else Inputs()
-    if not (earlier.audit or earlier.manifest or earlier.statistics):
-        raise GhaibError(
-            f"{folder} holds no earlier results. As `previous`, give the folder that has "
-            "audit.json, release/ or stats.json.",
-            folder,
-        )
-    return earlier
-
-
-def _write_table(exhibit: Exhibit, folder: Path) -> None:
-    whole = exhibit.whole or exhibit.table
-    rows = ([*row, exhibit.signature] for row in whole.rows)
-    write_csv(folder / f"{exhibit.name}.csv", [*whole.columns, "Signature"], rows)
-    write_file(folder / f"{exhibit.name}.md", render(exhibit.signed(), "markdown"))
-    write_file(folder / f"{exhibit.name}.tex", _latex(exhibit.signed()))
-
-
-def _latex(table: Table) -> str:
-    """A long table in parts, since LaTeX lets a float run off the foot of the page."""
-    starts = range(0, len(table.rows), _ROWS_A_PAGE)
-    parts = (
-        replace(
-            table,
-            title=table.title + (" (continued)" if start else ""),
-            name=table.name and table.name + (f"-{start}" if start else ""),
-            rows=table.rows[start : start + _ROWS_A_PAGE],
-        )
-        for start in starts
-    )
-    return "\n".join(render(part, "latex") for part in parts)
-
-
-def _is_right_to_left(text: str) -> bool:
-    """Whether a post runs right to left. Its first letter cannot tell: it may be a mask's."""
-    words = [word for word in text.split() if not word.startswith("<")]
-    leftwards = sum(any(bidirectional(c) in ("R", "AL") for c in word) for word in words)
-    return 3 * leftwards >= max(len(words), 1)
-
-
-def _page(title: str, inputs: Inputs, sections: list[Section], images: dict[str, str]) -> str:
-    environment = Environment(
-        loader=PackageLoader("ghaib.report", "page"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.tests["right_to_left"] = _is_right_to_left
-    return environment.get_template(PAGE).render(
-        title=title,
-        inputs=inputs,
-        sections=sections,
-        images=images,
-        paper=published()["source"],
-        version=__version__,
-    )
+def _write_files(sections: list[Section], folder: Path, progress: Progress) -> dict[str, str]:
+    """Write each table and figure, and return each figure's PNG in base 64."""
+    blocks = [block for section in sections for block in unfolded(section.blocks)]
+    for block in blocks:
+        if isinstance(block, Exhibit):
+            write_table(block, folder / "tables")
+    charts = [block for block in blocks if isinstance(block, Chart)]
+    images = {}
+    for done, chart in enumerate(charts):
+        progress("Drawing figures", done, len(charts))
+        drawn = figure_files(chart.draw, chart.title, chart.signature)
+        for suffix, content in drawn.items():
+            write_file(folder / "figures" / f"{chart.name}.{suffix}", content)
+        images[chart.name] = base64.b64encode(drawn["png"]).decode("ascii")
+    return images

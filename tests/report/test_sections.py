@@ -1,30 +1,20 @@
 """The sentences follow the results."""
 
+import shutil
+
 import pytest
 
-from ghaib.errors import GhaibError
-from ghaib.report import ReportSettings
-from ghaib.report.blocks import ExamplePosts, Exhibit, Findings, Notice
-from ghaib.report.inputs import gather
+from ghaib.corpora import Release, record_leaderboard
+from ghaib.printing import Table
 from ghaib.report.published import published
-from ghaib.report.write import build_sections
-from ghaib.stats import StatsSettings, analyse
-from tests.report.invented import results_folder
-from tests.stats.invented import invented_results, table, write_results, write_run
+from tests.report.reading import said, sections, tables
+from tests.stats.invented import repeated, table, write_results, write_run
+
+GAP = {"normal hate": 20, "normal normal": 80}
 
 
-def blocks(folder, kind, **settings):
-    sections = build_sections(gather(folder), ReportSettings(**settings))
-    return [block for section in sections for block in section.blocks if isinstance(block, kind)]
-
-
-def said(folder, **settings):
-    return "\n".join(s for block in blocks(folder, Findings, **settings) for s in block.sentences)
-
-
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    return results_folder(tmp_path_factory.mktemp("results"))
+def of_run(folder, columns, **facts):
+    return sections(run=write_run(folder, columns, **facts))
 
 
 @pytest.mark.parametrize(("missed", "lower", "higher"), [((5, 40, 6), 2, 0), ((40, 5, 41), 0, 2)])
@@ -34,8 +24,7 @@ def test_sentences_about_models(tmp_path, missed, lower, higher):
         for model, n in zip("abc", missed, strict=True)
         for i in range(100)
     ]
-    write_run(tmp_path / "run", table(*rows))
-    text = said(tmp_path)
+    text = said(*of_run(tmp_path, table(*rows)).values())
     low, median, high = sorted(missed)
     names = ["abc"[missed.index(n)] for n in (low, high)]
     assert (
@@ -45,72 +34,94 @@ def test_sentences_about_models(tmp_path, missed, lower, higher):
     assert "significant for 2 of 3 pairs" in text
     assert "None is detected for a against c." in text
     assert f"lower in {lower} of 2 pairs, and higher in {higher}." in text
-    assert "100 (100.0%) came out Normal" in text
 
 
-def test_a_rate_that_is_only_noise_says_so_in_the_headline(tmp_path):
+def test_a_rate_that_is_only_noise_says_so_in_the_answer(tmp_path):
     moves = {
         "normal hate normal": 8,
         "hate normal hate": 7,
         "normal normal hate": 8,
         "hate hate hate": 77,
     }
-    rows = [row for row, n in moves.items() for _ in range(n)]
-    write_results(
-        tmp_path / "run" / "results.csv", table(*rows, columns="original translated repeat")
+    columns = repeated("original translated repeat", m=moves)
+    answer = of_run(tmp_path, columns)["consistency"].answer
+    assert "no more than noise" in answer.sentence
+    assert "is 8.0% for m, against 8.0% between two askings" in answer.detail
+    assert "+1.0 points (95% interval" in answer.detail
+
+
+def test_a_model_that_lost_most_rows_is_in_no_median_or_count(tmp_path):
+    lost = {"normal hate": 10, "refused refused": 90}  # 100% of the rows that it has
+    found = of_run(tmp_path, repeated("original translated", a=GAP, b=GAP, c=lost))
+    assert "for 2 of 2 models" in found["consistency"].answer.sentence
+    assert "is 20.0% for each of 2 models" in said(found["consistency"])
+    assert "c lost most of its rows" in said(found["consistency"])
+    assert "in 0 of 1 pair of models" in found["significance"].answer.sentence
+
+
+def test_a_disputed_post_was_answered_by_every_model(tmp_path):
+    rows = ["a d 1 hate normal normal", "b d 1 hate normal normal"]
+    rows += ["a d 2 hate normal normal", "b d 2 hate refused refused"]
+    text = said(of_run(tmp_path, table(*rows))["resources"])
+    assert "Of 1 sampled post that" in text and "1 (100.0%) came out Normal" in text
+
+
+def test_each_kind_of_system_is_said_plainly(tmp_path):
+    guard = {"hate normal harmful": 20, "normal normal normal": 80}
+    columns = repeated(
+        "gold original translated",
+        chat={"hate normal hate": 20, "normal normal normal": 80},
+        guard=guard,
+        plain={"hate hate -": 20, "normal normal -": 80},
     )
-    figure, words = build_sections(gather(tmp_path), ReportSettings())[1].headline
-    assert figure == "8.0%"
-    assert "8.0% between two askings" in words and "no more than noise" in words
+    models = [
+        {"model": "chat", "english": "own"},
+        {"model": "guard", "english": "translator", "label_map": {"unsafe": "harmful"}},
+    ]
+    section = of_run(tmp_path, columns, models=models)["consistency"]
+    for expected in (
+        "The English for chat was each model's own translation.",
+        "The English for guard was the translation of one separate model.",
+        "as two-way systems: guard.",
+        "only as written, so with gold scores but no rates: plain.",
+    ):
+        assert expected in said(section)
+    assert tables(section)["label_maps"].rows == [["guard", None, "unsafe", "harmful"]]
 
 
-def test_other_prompts_are_pointed_out(tmp_path):
-    for name in ("old", "new"):
-        write_run(tmp_path / name / "run", invented_results(20), signature=f"prompts:{name}")
-    notices = blocks(tmp_path / "new", Notice, previous=tmp_path / "old")
-    assert "The prompts differ." in notices[0].text
+def test_sentences_about_papers(results):
+    answer = sections(results)["literature"].answer
+    assert "2024-2025, Urdu is named in the title or abstract of 1," in answer.sentence
+    assert "no language is named in 1 of them" in answer.detail  # "A Survey"
 
 
-def test_sentences_about_papers_and_corpora(results):
-    text = said(results)
-    assert "2024-2025, Urdu is named in the title or abstract of 1," in text
-    assert "keeps 5 of the 6 raw rows in 2 corpora" in text
+def test_sentences_about_corpora(results):
+    text = said(sections(results)["resources"])
+    assert "keeps 5 of the 6 raw rows in 2 corpora" in text  # the first has one post twice
     assert "The largest overlap is 1 text" in text
 
 
-def test_what_changed(results, tmp_path):
-    text = said(results, previous=results_folder(tmp_path, earlier=True))
-    for expected in (
-        "The audit has 3 papers, against 2 before.",
-        "A first dedicated paper for Urdu.",
-        "Corpora added: second.",
-        "Models added: invented-3.",
-    ):
-        assert expected in text
-    assert said(results, previous=results).count("the same") >= 3
-
-
-def test_examples_can_be_left_out_and_a_review_put_in(results, tmp_path):
-    assert blocks(results, ExamplePosts) and not blocks(results, ExamplePosts, examples=0)
+def test_a_review_of_labels_stands_with_the_resources(results, tmp_path):
     (tmp_path / "sheet.csv").write_text("id,verdict\n1,normal\n")
-    assert "review" in [e.name for e in blocks(results, Exhibit, reviews=[tmp_path / "sheet.csv"])]
+    assert "review" in tables(sections(results, reviews=[tmp_path / "sheet.csv"])["resources"])
 
 
-def test_statistics_of_other_results_are_never_shown_as_the_runs(tmp_path):
-    run = write_run(tmp_path / "run", invented_results(50))
-    stale = analyse(invented_results(40), StatsSettings(correction="holm"))
-    stale.save(tmp_path / "stats.json")
-    inputs = gather(tmp_path)
-    assert inputs.statistics == analyse(run, StatsSettings(correction="holm"))
-    assert inputs.notices
-    assert gather(tmp_path, stats=tmp_path / "stats.json").source is None
-    with pytest.raises(GhaibError, match="was not computed from"):
-        gather(None, run=run, stats=tmp_path / "stats.json")
+def test_a_review_of_translations_stands_with_the_rates(results, tmp_path):
+    verdicts = {"key": list("abcd"), "verdict": ["right", "right", "right", "wrong"]}
+    sheet = write_results(tmp_path / "sheet.csv", verdicts)
+    section = sections(results, reviews=[sheet])["consistency"]
+    assert "judged wrong: 25.0% (95% interval" in said(section)
+    assert "review_translations" in tables(section)
 
 
-def test_a_run_on_another_release_is_pointed_out(results, tmp_path):
-    run = write_run(tmp_path, invented_results(10), corpus={"signature": "data:other"})
-    assert "another release" in gather(None, release=results / "release", run=run).notices[0]
+def test_the_leaderboard_is_shown_under_safe_and_distinct_names(results, tmp_path):
+    release = shutil.copytree(results / "release", tmp_path / "release")
+    names = ("systems", "../rates", "rates")
+    record_leaderboard(
+        Release.open(release), [Table("Scores", ["Model"], [["m"]], name=n) for n in names]
+    )
+    shown = tables(sections(release=release)["leaderboard"])
+    assert list(shown) == ["leaderboard", "leaderboard_rates", "leaderboard_rates_3"]
 
 
 def test_the_published_figures_agree_with_each_other():

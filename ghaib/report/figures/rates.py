@@ -1,4 +1,4 @@
-"""Figures of the models' rates, and of the tests between them."""
+"""Figures of the models' rates. A model that lost most of its rows is in none."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,15 +8,25 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
-from ghaib.report.figures.style import BLUE, GREY, canvas, matrix, model_look, name_rows, short
-from ghaib.stats import METRICS, Estimate, Rates, Statistics, p_value, percent
+from ghaib.report.figures.style import (
+    BLUE,
+    GREY,
+    INK,
+    canvas,
+    matrix,
+    model_look,
+    name_rows,
+    short,
+    signed,
+)
+from ghaib.stats import METRICS, Estimate, Rates, Statistics, percent
 
-_SHADES = {"instability": (BLUE, "#E3F0F8"), "missed_in_urdu": ("#B34E00", "#FBECE0")}
+_APART = {"wspace": 0.16}
+_TRANSLATED: dict[str, Any] = {"color": BLUE, "marker": "o"}
+_TWICE: dict[str, Any] = {"color": GREY, "marker": "o", "ms": 4.5, "mfc": "white", "ls": ""}
 
 
 def _points(axes: Axes, points: Sequence[tuple[float, Estimate]], look: dict[str, Any]) -> None:
@@ -27,62 +37,76 @@ def _points(axes: Axes, points: Sequence[tuple[float, Estimate]], look: dict[str
         axes.plot(value, y, linestyle="", markersize=4, clip_on=False, zorder=3, **look)
 
 
-def _scale(axes: Axes, title: str, room: float) -> None:
-    axes.set(title=title, xlim=(0, room * max(axes.dataLim.x1, 1)))
+def _scale(axes: Axes, title: str) -> None:
+    axes.set(title=title, xlim=(0, 1.05 * max(axes.dataLim.x1, 1)))
+    axes.locator_params("x", nbins=4, steps=[1, 2, 5, 10])
     axes.grid(axis="x")
 
 
 def by_model(statistics: Statistics) -> Figure:
-    models = statistics.models
-    figure, panels = canvas(0.26 * len(models) + 0.65, 2)
-    for axes, metric in zip(panels, METRICS, strict=True):
-        for y, model in enumerate(models):
-            rate = getattr(model.rates, metric)
-            _points(axes, [(y, rate)], model_look(y))
-            axes.annotate(
-                percent(rate.value) or rate.undefined,
-                (100 * (rate.high or 0), y),
-                (5, 0),
-                textcoords="offset points",
-                va="center",
-                bbox={"facecolor": "white", "linewidth": 0, "pad": 0.8},
-            )
-        _scale(axes, f"{statistics.metric_name(metric)} (%)", 1.18)
-        spread = statistics.summary.overall[metric]
-        if spread.models > 1 and spread.median is not None:
-            axes.axvline(100 * spread.median, color=GREY, linestyle="--", linewidth=0.8, zorder=1)
-            axes.set_title(f"median {percent(spread.median)}", loc="right", size=7.5)
-    name_rows(panels, [model.model for model in models])
+    models = statistics.counted_models
+    columns = {
+        "Instability (%)": [(m.rates.instability, m.noise_floor.instability) for m in models],
+        f"{statistics.metric_name('missed_in_urdu')} (%)": [
+            (m.rates.missed_in_urdu, m.noise_floor.missed_in_urdu) for m in models
+        ],
+        "Net gap (points)": [(m.missed_against_lost.difference, Estimate(0)) for m in models],
+    }
+    asked_twice = any(model.noise_floor.n for model in models)
+    figure, panels = canvas(0.21 * len(models) + 0.65 + 0.2 * asked_twice, 3, gridspec_kw=_APART)
+    for axes, (title, rates) in zip(panels, columns.items(), strict=True):
+        _points(axes, [(y, rate) for y, (rate, _) in enumerate(rates)], _TRANSLATED)
+        twice = [np.nan if floor.value is None else 100 * floor.value for _, floor in rates]
+        axes.plot(twice, range(len(models)), clip_on=False, zorder=2.5, **_TWICE)
+        # The values stand in a column beside the panel, where no line can cross them.
+        for y, (rate, _) in enumerate(rates):
+            value = (signed if axes is panels[-1] else percent)(rate.value)
+            place = axes.get_yaxis_transform()
+            axes.annotate(value, (1, y), (22, 0), place, "offset points", ha="right", va="center")
+        _scale(axes, title)
+    low, high = min(panels[-1].dataLim.x0, 0), max(panels[-1].dataLim.x1, 0)
+    room = 0.06 * max(high - low, 1)
+    panels[-1].set_xlim(low - room, high + room)
+    panels[-1].axvline(0, color=INK, linewidth=0.7)
+    panels[-1].spines["left"].set_visible(False)
+    name_rows(panels, [model.model + " (two-way)" * model.two_way for model in models])
+    panels[0].tick_params("y", pad=7)
+    if asked_twice:
+        handles = [Line2D([], [], markersize=4, **_TRANSLATED), Line2D([], [], **_TWICE)]
+        labels = ["As written against English", "As written, asked twice"]
+        figure.legend(handles, labels, loc="outside lower center", ncols=2)
     return figure
 
 
 def by_dataset(statistics: Statistics, titles: Mapping[str, str]) -> Figure:
     datasets = list(statistics.summary.by_dataset)
-    models = [(i, model) for i, model in enumerate(statistics.models) if model.n]
-    names = [short(model.model) for _, model in models]
+    models = statistics.counted_models
+    names = [short(model.model) for model in models]
     across = min(len(models), 110 // (max(map(len, names)) + 5))
     height = len(datasets) * (0.085 * len(models) + 0.14) + 0.15 * math.ceil(len(models) / across)
     figure, panels = canvas(height + 0.65, 2)
     for axes, metric in zip(panels, METRICS, strict=True):
-        for rank, (position, model) in enumerate(models):
+        for rank, model in enumerate(models):
             offset = (rank + 1) / (len(models) + 1) - 0.5
             points = [
                 (y + offset, getattr(model.by_dataset[name], metric))
                 for y, name in enumerate(datasets)
                 if name in model.by_dataset
             ]
-            _points(axes, points, model_look(position))
-        _scale(axes, f"{statistics.metric_name(metric)} (%)", 1.05)
+            _points(axes, points, model_look(rank))
+        _scale(axes, f"{statistics.metric_name(metric)} (%)")
         for y in range(0, len(datasets), 2):
             axes.axhspan(y - 0.5, y + 0.5, color="#F5F5F5", linewidth=0, zorder=0)
     name_rows(panels, [titles.get(name, name) for name in datasets])
-    handles = [Line2D([], [], markersize=4, linewidth=1, **model_look(i)) for i, _ in models]
+    handles = [
+        Line2D([], [], markersize=4, linewidth=1, **model_look(i)) for i in range(len(models))
+    ]
     figure.legend(handles, names, loc="outside upper center", ncols=across)
     return figure
 
 
 def with_control(statistics: Statistics, titles: Mapping[str, str]) -> Figure:
-    models = statistics.models
+    models = statistics.counted_models
     columns: list[tuple[str, list[Rates | None]]] = [
         (titles.get(name, name), [model.by_dataset.get(name) for model in models])
         for name in statistics.summary.by_dataset
@@ -109,31 +133,4 @@ def with_control(statistics: Statistics, titles: Mapping[str, str]) -> Figure:
     axes.set_title("Instability (%)")
     if main < len(columns):
         axes.axvline(main - 0.5, color="white", linewidth=6)
-    return figure
-
-
-def significance(statistics: Statistics) -> Figure:
-    names = [model.model for model in statistics.models if not model.as_written_only]
-    colours = np.ones((len(names), len(names), 3))
-    texts = [[""] * len(names) for _ in names]
-    for pair in statistics.pairs:
-        a, b = names.index(pair.a), names.index(pair.b)
-        for metric, row, column in (("instability", a, b), ("missed_in_urdu", b, a)):
-            test, (dark, light) = getattr(pair, metric), _SHADES[metric]
-            colours[row, column] = to_rgb(dark if test.significant else light)
-            texts[row][column] = "no rows"
-            if pair.n:
-                gap = (test.only_first - test.only_second) * (1 if row == a else -1) / pair.n
-                points = ("+" * (gap > 0) + percent(gap)).replace("-", "\N{MINUS SIGN}")
-                star = "*" if test.significant else ""
-                p = p_value(test.p_adjusted)
-                texts[row][column] = f"{points}{star}\np{'' if '<' in p else '='}{p}"
-    figure, _ = matrix(names, list(map(short, names)), colours, texts, row_height=0.42)
-    handles = [
-        Patch(color=colour, label=f"{statistics.metric_name(metric)}, {verdict}")
-        for metric in METRICS
-        for colour, verdict in zip(_SHADES[metric], ("significant", "not significant"), strict=True)
-    ]
-    figure.set_figheight(figure.get_figheight() + 0.2)
-    figure.legend(handles=handles, loc="outside upper right", ncols=2)
     return figure

@@ -14,6 +14,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
+from ghaib.stats import points
+
 BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
 RED, PURPLE, YELLOW = "#D55E00", "#CC79A7", "#F0E442"
 INK, GREY, PALE = "#222222", "#8A8A8A", "#DDDDDD"
@@ -23,7 +25,6 @@ _MODEL_COLOURS = (BLUE, GREEN, SKY, RED, ORANGE, PURPLE, INK)
 _MODEL_MARKERS = "osD^vPX<>*"
 _WIDTH, _TALLEST = 6.3, 24
 _LONGEST_NAME = 32
-_SMALLEST_TEXT = 3.5
 _RC: dict[Any, Any] = {
     "font.size": 7.5,
     "figure.dpi": 300,
@@ -53,7 +54,7 @@ _RC: dict[Any, Any] = {
 }
 
 
-def files(draw: Callable[[], Figure], title: str, signature: str) -> dict[str, bytes]:
+def figure_files(draw: Callable[[], Figure], title: str, signature: str) -> dict[str, bytes]:
     """A figure as `png` and `pdf`, each with the signature in its metadata."""
     png, pdf = io.BytesIO(), io.BytesIO()
     with style.context(["default", _RC]), warnings.catch_warnings():
@@ -80,6 +81,10 @@ def short(name: str, longest: int = _LONGEST_NAME) -> str:
     )
 
 
+def signed(difference: float | None) -> str:
+    return points(difference).replace("-", "\N{MINUS SIGN}")
+
+
 def name_rows(panels: Sequence[Axes], names: Sequence[str]) -> None:
     """One row for each name, from the top, labelled on the first panel."""
     for axes in panels:
@@ -101,19 +106,19 @@ def matrix(
     columns: Sequence[str],
     colours: ArrayLike,
     texts: Sequence[Sequence[str]],
-    row_height: float = 0.27,
 ) -> tuple[Figure, Axes]:
     """A grid of coloured cells with text, which is white on the dark ones."""
     longest = max(len(line) for name in columns for line in name.split("\n"))
     slanted = len(columns) * longest > 72
-    figure, (axes,) = canvas(row_height * len(rows) + 0.6 + slanted * 0.025 * min(longest, 32))
+    figure, (axes,) = canvas(0.24 * len(rows) + 0.6 + slanted * 0.025 * min(longest, 32))
     fills = np.asarray(colours)
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     axes.pcolormesh(*edges, fills, edgecolors="white", linewidth=1)
-    size = min(7.5, 70 / len(columns))
+    widest = max(len(text) for line in texts for text in line)
+    size = min(7.5, 480 / (len(columns) * (widest + 1)))
     for y, line in enumerate(texts):
         for x, text in enumerate(line):
-            if text and size >= _SMALLEST_TEXT:
+            if text:
                 ink = _ink_on(tuple(fills[y, x]))
                 axes.text(x, y, text, ha="center", va="center", c=ink, size=size, in_layout=False)
     name_rows([axes], rows)

@@ -1,14 +1,22 @@
 """What changed since earlier results."""
 
+from dataclasses import dataclass, field, replace
+
 from ghaib.audit import Audit, diff_audits, diff_tables
 from ghaib.corpora import Manifest
 from ghaib.printing import Cell, Table
-from ghaib.report.blocks import Block, Exhibit, Findings, Notice, Section
+from ghaib.report.blocks import Answer, Exhibit, Findings, Folded, Notice, Section
 from ghaib.report.inputs import Inputs
-from ghaib.report.words import count, in_sentence, listed, share
-from ghaib.stats import METRICS, Statistics, estimate, method_differences, percent, verdict
-
-Change = tuple[list[str], list[Block]]
+from ghaib.report.words import count, listed, share
+from ghaib.stats import (
+    Estimate,
+    ModelStatistics,
+    Statistics,
+    estimate,
+    method_differences,
+    points,
+    verdict,
+)
 
 _FIRSTS = {
     "dedicated": "dedicated paper",
@@ -17,31 +25,57 @@ _FIRSTS = {
 }
 
 
+@dataclass(frozen=True)
+class StageChange:
+    """A stage with no `tables` is the same. `cautions` say how it was not made alike."""
+
+    sentences: list[str]
+    tables: list[Table] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+
+
 def changes(old: Inputs, new: Inputs) -> Section:
-    found = [
-        _audit(old.audit, new.audit) if old.audit and new.audit else None,
-        _corpora(old.manifest, new.manifest) if old.manifest and new.manifest else None,
-        _models(old.statistics, new.statistics) if old.statistics and new.statistics else None,
-    ]
-    sentences = [sentence for change in found if change for sentence in change[0]]
+    found = {}
+    if old.audit and new.audit:
+        found["the audit"] = _audit(old.audit, new.audit)
+    if old.manifest and new.manifest:
+        found["the corpora"] = _corpora(old.manifest, new.manifest)
+    if old.statistics and new.statistics:
+        found["the experiment"] = _models(old.statistics, new.statistics)
+    sentences = [sentence for change in found.values() for sentence in change.sentences]
     stages = {"audit": "audit", "manifest": "corpus release", "statistics": "experiment"}
-    for field, stage in stages.items():
-        if bool(getattr(old, field)) != bool(getattr(new, field)):
-            side = "the earlier results" if getattr(new, field) else "these results"
+    for name, stage in stages.items():
+        if bool(getattr(old, name)) != bool(getattr(new, name)):
+            side = "the earlier results" if getattr(new, name) else "these results"
             sentences.append(f"There is no {stage} in {side}, so that is not compared.")
-    blocks = [block for change in found if change for block in change[1]]
-    question = "How do these results differ from the earlier ones?"
-    return Section("changes", "What changed", question, [Findings(sentences), *blocks])
+    changed = listed(stage for stage, change in found.items() if change.tables)
+    unlike = listed(stage for stage, change in found.items() if change.cautions)
+    same = f"Nothing changed in {listed(found)}." if found else "No stage is in both results."
+    caution = unlike and f"The method differs for {unlike}, which can itself move a figure."
+    return Section(
+        "changes",
+        "What changed",
+        "How do these results differ from the earlier ones?",
+        [
+            Notice([caution, *(said for change in found.values() for said in change.cautions)]),
+            Findings(sentences),
+            *(
+                Folded(f"Changes in {stage}", [*map(Exhibit, change.tables)])
+                for stage, change in found.items()
+            ),
+        ],
+        Answer(f"There are changes in {changed}." if changed else same, caution),
+    )
 
 
 def _signature(old: str, new: str) -> str:
-    return f"Before: {old} Now: {new}"
+    return f"{old} before, {new} now"
 
 
-def _audit(old: Audit, new: Audit) -> Change:
+def _audit(old: Audit, new: Audit) -> StageChange:
     diff = diff_audits(old, new)
     if not (diff.new_papers or diff.removed_papers or diff.changed_counts or diff.changed_settings):
-        return ["The audit has the same papers and counts."], []
+        return StageChange(["The audit has the same papers and counts."])
     editions = listed(edition.id for edition in diff.new_editions)
     sentences = [
         f"The audit has {count(new.papers, 'paper')}, against {old.papers:,} before."
@@ -52,17 +86,21 @@ def _audit(old: Audit, new: Audit) -> Change:
     for level, what in _FIRSTS.items():
         if names := listed(first.name for first in firsts if first.level == level):
             sentences.append(f"A first {what} for {names}.")
-    if diff.rules_changed:
-        sentences.append("The audit's rules differ, so counts may differ on the same papers.")
-    return sentences, [
-        Exhibit(f"changes_audit_{name}", table, _signature(*diff.signatures), folded=True)
-        for name, table in diff_tables(diff).items()
-    ]
+    cautions = []
+    if settings := listed(name for name in diff.changed_settings if name != "full_text"):
+        cautions.append(f"The audit's {settings} changed, so counts may differ for that reason.")
+    if "full_text" in diff.changed_settings:
+        cautions.append(
+            f"Only the {'new' if new.full_text else 'earlier'} audit read full texts, so only "
+            "titles and abstracts are compared."
+        )
+    tables = [replace(t, name=f"changes_audit_{name}") for name, t in diff_tables(diff).items()]
+    return StageChange(sentences, tables, cautions)
 
 
-def _corpora(old: Manifest, new: Manifest) -> Change:
+def _corpora(old: Manifest, new: Manifest) -> StageChange:
     if (old.signature, old.files) == (new.signature, new.files):
-        return ["The corpus release has the same data."], []
+        return StageChange(["The corpus release has the same data."])
     rows: list[list[Cell]] = []
     for name in new.sources | old.sources:
         before, now = old.sources.get(name), new.sources.get(name)
@@ -77,58 +115,53 @@ def _corpora(old: Manifest, new: Manifest) -> Change:
     for state in ("added", "removed", "changed"):
         if names := listed(str(row[0]) for row in rows if row[1] == state):
             sentence += f" Corpora {state}: {names}."
-    method = ("rules", "threshold", "protocol")
-    if settings := listed(name for name in method if getattr(old, name) != getattr(new, name)):
-        sentence += f" The build's {settings} changed."
+    method = ("language", "rules", "threshold", "protocol")
+    settings = listed(name for name in method if getattr(old, name) != getattr(new, name))
     table = Table(
-        "Changes in the corpora", ["Corpus", "Raw files", "Kept before", "Kept now"], rows
+        "Each corpus, before and now",
+        ["Corpus", "Raw files", "Kept before", "Kept now"],
+        rows,
+        signature=_signature(old.signature, new.signature),
+        name="changes_corpora",
     )
-    signature = _signature(old.signature, new.signature)
-    return [sentence], [Exhibit("changes_corpora", table, signature, folded=True)]
+    return StageChange([sentence], [table], [f"The build's {settings} changed."] * bool(settings))
 
 
-def _models(old: Statistics, new: Statistics) -> Change:
+def _models(old: Statistics, new: Statistics) -> StageChange:
     differences = method_differences(old, new)
     if old.results_digest == new.results_digest and not differences:
-        return ["The experiment's results are the same."], []
+        return StageChange(["The experiment's results are the same."])
     before, now = ({model.model: model for model in side.models} for side in (old, new))
-    added, dropped = (
-        listed(n for n in now if n not in before),
-        listed(n for n in before if n not in now),
-    )
+    added = listed(name for name in now if name not in before)
+    dropped = listed(name for name in before if name not in now)
     sentences = [added and f"Models added: {added}.", dropped and f"Models dropped: {dropped}."]
+    medians = [side.summary.overall["instability"] for side in (old, new)]
+    if all(median.models for median in medians):
+        was, is_now = (f"{share(m.median)} ({count(m.models, 'model')})" for m in medians)
+        sentences.append(f"The median instability is {is_now}, against {was} before.")
+    sentences += [f"Before: {verdict(old).sentence}", f"Now: {verdict(new).sentence}"]
+
     rows: list[list[Cell]] = []
-    for metric in METRICS:
-        title = new.metric_name(metric)
-        medians = [side.summary.overall[metric] for side in (old, new)]
-        if all(median.models for median in medians):
-            was, is_now = (f"{share(m.median)} ({count(m.models, 'model')})" for m in medians)
-            sentences.append(f"The median {in_sentence(title)} is {is_now}, against {was} before.")
+    titles = ("Instability", new.metric_name("missed_in_urdu"), "Net gap", "Asked twice")
+    for place, title in enumerate(titles):
         for name in now | before:
-            rates = [
-                getattr(side[name].rates, metric) if name in side else None
-                for side in (before, now)
-            ]
+            rates = [_rates(side[name])[place] if name in side else None for side in (before, now)]
             values = [rate.value for rate in rates if rate and rate.value is not None]
-            change = percent(values[1] - values[0]) if len(values) == 2 else ""
-            rows.append(
-                [
-                    title,
-                    name,
-                    *(estimate(rate) if rate else "" for rate in rates),
-                    change,
-                ]
-            )
+            change = points(values[1] - values[0]) if len(values) == 2 else ""
+            rows.append([title, name, *(estimate(rate) if rate else "" for rate in rates), change])
     table = Table(
         "Each model's rates, before and now",
         ["Rate", "Model", "Before (%)", "Now (%)", "Change (points)"],
         rows,
-        "Brackets hold 95% Wilson intervals. The changes are not tested for significance.",
+        "Brackets hold 95% intervals. The changes are not tested for significance.",
+        _signature(old.full_signature, new.full_signature),
+        "changes_models",
     )
-    signature = _signature(old.full_signature, new.full_signature)
-    blocks: list[Block] = [Exhibit("changes_models", table, signature)]
-    if differences:
-        caution = "The two runs were not made alike, which can itself move a rate."
-        blocks.insert(0, Notice(" ".join([caution, *differences])))
-    sentences += [f"Before: {verdict(old).conclusion}", f"Now: {verdict(new).conclusion}"]
-    return sentences, blocks
+    return StageChange(sentences, [table], differences)
+
+
+def _rates(model: ModelStatistics) -> list[Estimate]:
+    if model.lost_most_rows:
+        return [Estimate(0, undefined="lost most rows")] * 4
+    gap, twice = model.missed_against_lost.difference, model.noise_floor.missed_in_urdu
+    return [model.rates.instability, model.rates.missed_in_urdu, gap, twice]

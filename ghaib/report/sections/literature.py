@@ -1,12 +1,23 @@
 """Question 1: how the literature covers the study's language."""
 
-import re
+from dataclasses import replace
 from functools import partial
 
 from ghaib.audit import Audit, LanguageCoverage, audit_tables, evidence_table, finding, focused_on
-from ghaib.report.blocks import AUDIT_MISSING, Block, Chart, Exhibit, Findings, Section
+from ghaib.report.blocks import (
+    AUDIT_MISSING,
+    Answer,
+    Block,
+    Chart,
+    Exhibit,
+    Findings,
+    Folded,
+    Section,
+    exhibits,
+)
 from ghaib.report.figures import literature as figures
-from ghaib.report.words import count, listed
+from ghaib.report.inputs import Inputs
+from ghaib.report.words import count, listed, slug
 
 _TOP_LANGUAGES = 12
 _MOST_PAPERS_LISTED = 40
@@ -16,53 +27,61 @@ _section = partial(
 )
 
 
-def literature(audit: Audit | None, language: str | None = None) -> Section:
-    """The section leads with `language`, or else with the audit's own first language."""
-    if not audit:
+def literature(inputs: Inputs) -> Section:
+    if not inputs.audit:
         return _section([AUDIT_MISSING])
-    if language or not audit.focused():
-        audit = focused_on(audit, language or "ur")
-    focus = audit.focused()[0]
-    papers = count(audit.papers, "paper")
-    headline = f"{len(focus.dedicated):,}", f"of {papers} dedicated to {focus.name}"
+    audit = focused_on(inputs.audit, inputs.language.code)
+    focus, sentences = audit.focused()[0], finding(audit)
     if not audit.papers:
-        return _section([Findings(finding(audit))], headline)
-    signature = audit.provenance.signature
+        return _section([Findings(sentences)], Answer(sentences[0]))
     tables = audit_tables(audit, top=_TOP_LANGUAGES)
-    whole = audit_tables(audit)["coverage"]
     counted = "uses data in" if audit.full_text else "names in its title or abstract"
+    chart = partial(Chart, signature=audit.provenance.signature)
+    by_year = chart(
+        "papers_by_year",
+        "Papers by year",
+        f"Each paper counts once, by the languages that it {counted}.",
+        partial(figures.papers_by_year, audit, focus),
+    )
     blocks: list[Block] = [
         Findings(_findings(audit, focus)),
-        Chart(
+        chart(
             "papers_and_speakers",
             "Papers against speakers",
             "The most spoken and the most studied languages, by number of speakers. A paper "
             f"counts for each language that it {counted}.",
             partial(figures.papers_and_speakers, audit, focus),
-            signature,
         ),
-        Exhibit("coverage", tables["coverage"], signature, "Table 2", whole=whole),
-    ]
-    if "published" in tables:
-        blocks.append(
-            Exhibit("coverage_beside_published", tables["published"], signature, "Table 2")
-        )
-    blocks += [
-        Chart(
-            "papers_by_year",
-            "Papers by year",
-            f"Each paper counts once, by the languages that it {counted}.",
-            partial(figures.papers_by_year, audit, focus),
-            signature,
+        Folded(
+            "Each language, and the largest gaps",
+            [
+                Exhibit(tables["coverage"], audit_tables(audit)["coverage"]),
+                *exhibits(tables, "gaps"),
+            ],
         ),
-        Exhibit("years", tables["years"], signature, folded=True),
-        Exhibit("gaps", tables["gaps"], signature, folded=True),
+        Folded("By year", [by_year, Exhibit(tables["years"])]),
     ]
     evidence = evidence_table(audit, focus.code, focus.name)
     if len(evidence.rows) <= _MOST_PAPERS_LISTED:
-        name = "_".join([*re.findall("[a-z]+", focus.name.lower()), "papers"])
-        blocks.append(Exhibit(name, evidence, signature, folded=True))
-    return _section(blocks, headline)
+        name = f"{slug(focus.name)}_papers"
+        table = replace(evidence, name=name, signature=audit.provenance.signature)
+        blocks.append(Folded(f"The papers on {focus.name}, with the evidence", [Exhibit(table)]))
+    if inputs.is_urdu and "published" in tables:
+        table = replace(tables["published"], name="coverage_beside_published")
+        blocks.append(Folded("The paper's own figures, for comparison", [Exhibit(table)]))
+    return _section(blocks, Answer(sentences[0], _uncertainty(audit)))
+
+
+def _uncertainty(audit: Audit) -> str:
+    if full := audit.full_text:
+        return (
+            f"Of {count(audit.papers, 'paper')}, {full.unread:,} could not be read, and no "
+            f"language is stated in {full.no_language_stated:,}."
+        )
+    return (
+        "Only titles and abstracts were read, and no language is named in "
+        f"{audit.no_language_named:,} of them."
+    )
 
 
 def _findings(audit: Audit, focus: LanguageCoverage) -> list[str]:

@@ -1,72 +1,84 @@
 """Question 4: which differences are more than chance."""
 
-from collections.abc import Mapping
 from functools import partial
 
-from ghaib.printing import Table
-from ghaib.report.blocks import RUN_MISSING, Block, Chart, Findings, Section
-from ghaib.report.figures import rates as figures
-from ghaib.report.published import published_exhibit
-from ghaib.report.sections.consistency import stats_exhibit
+from ghaib.report.blocks import (
+    RUN_MISSING,
+    Answer,
+    Block,
+    Chart,
+    Findings,
+    Folded,
+    Section,
+    exhibits,
+)
+from ghaib.report.figures.pairs import differences
+from ghaib.report.inputs import Inputs
+from ghaib.report.published import as_published
 from ghaib.report.words import count, in_sentence, listed
 from ghaib.stats import METRICS, Metric, Statistics
 
 _section = partial(Section, "significance", "Significance", "Which differences exceed chance?")
 
 
-def significance(statistics: Statistics | None, tables: Mapping[str, Table]) -> Section:
-    if not statistics:
-        names = ("stuart_maxwell", "pairs_instability", "pairs_missed_in_urdu")
-        return _section([RUN_MISSING, *map(published_exhibit, names)])
-    exhibit = partial(stats_exhibit, tables)
-    pairs, missed = statistics.counted_pairs, statistics.metric_name("missed_in_urdu")
-    blocks: list[Block] = [Findings([*_between_models(statistics), *_shifts(statistics)])]
-    if pairs:
-        blocks.append(
+def significance(inputs: Inputs) -> Section:
+    paper = as_published(inputs, "stuart_maxwell", "pairs_instability", "pairs_missed_in_urdu")
+    if not (statistics := inputs.statistics):
+        return _section([RUN_MISSING, paper])
+    tables, shifts = partial(exhibits, inputs.tables), _shifts(statistics)
+    answer = _answer(statistics)
+    blocks: list[Block] = [Findings([answer, *shifts])]
+    if statistics.counted_pairs:
+        blocks = [
+            Findings([*(_metric(statistics, metric) for metric in METRICS), *shifts]),
             Chart(
                 "significance",
                 "Differences between models",
-                "The row's rate minus the column's in percentage points, with McNemar's p after "
-                f"{statistics.correction.capitalize()}'s correction. Instability is above the "
-                f"diagonal, and {missed} below. Dark cells with a star are significant.",
-                partial(figures.significance, statistics),
+                "The row's rate minus the column's, in percentage points. Instability is above "
+                f"the diagonal, and {statistics.metric_name('missed_in_urdu')} below. Dark cells "
+                f"with a star are significant by McNemar's test ({_level(statistics)}).",
+                partial(differences, statistics),
                 statistics.full_signature,
-                "Figure 4",
-            )
-        )
+            ),
+        ]
+    pairs = tables("pairs_instability", "pairs_missed_in_urdu", "association")
     blocks += [
-        *exhibit("pairs_instability", "Table 8"),
-        published_exhibit("pairs_instability"),
-        *exhibit("pairs_missed_in_urdu", "Table 9"),
-        *exhibit("association", "Table 9"),
-        published_exhibit("pairs_missed_in_urdu"),
-        *exhibit("stuart_maxwell", "Table 4"),
-        published_exhibit("stuart_maxwell"),
-        *exhibit("sample_size"),
+        Folded("Each pair of models", pairs),
+        Folded("Each model's shift in labels", tables("stuart_maxwell")),
+        Folded("How many posts a study needs", tables("sample_size")),
+        paper,
     ]
-    if not pairs:
-        return _section(blocks, ("No pairs", "of models to compare"))
-    differ = sum(bool(pair.missed_in_urdu.significant) for pair in pairs)
-    return _section(blocks, (f"{differ} of {len(pairs)}", f"model pairs differ on {missed}"))
+    unfinished = "" if statistics.complete else " The run is not complete."
+    return _section(blocks, Answer(answer, shifts[0] + unfinished))
 
 
-def _between_models(statistics: Statistics) -> list[str]:
-    if len(statistics.models) == 1:
-        return ["With one model, there is no pair to compare."]
-    if not statistics.counted_pairs:
-        return ["No two models that kept most of their rows share a clean post."]
-    return [sentence for metric in METRICS for sentence in _metric(statistics, metric)]
+def _level(statistics: Statistics) -> str:
+    return f"alpha {statistics.alpha:g}, with {statistics.correction.capitalize()}'s correction"
 
 
-def _metric(statistics: Statistics, metric: Metric) -> list[str]:
+def _answer(statistics: Statistics) -> str:
+    if len(statistics.compared_models) < 2:
+        return "Fewer than two models were asked in translation, so there is no pair to compare."
+    if not (pairs := statistics.counted_pairs):
+        return "No two models that kept most of their rows share a clean post."
+    changed, missed = (
+        sum(bool(getattr(pair, metric).significant) for pair in pairs) for metric in METRICS
+    )
+    return (
+        f"{statistics.metric_name('missed_in_urdu')} differs significantly in {missed} of "
+        f"{count(len(pairs), 'pair')} of models, and instability in {changed} "
+        f"({_level(statistics)})."
+    )
+
+
+def _metric(statistics: Statistics, metric: Metric) -> str:
     tests = [(pair.a, pair.b, getattr(pair, metric)) for pair in statistics.counted_pairs]
     alike = [f"{a} against {b}" for a, b, test in tests if not test.significant]
     differ = [f"{a} against {b}" for a, b, test in tests if test.significant]
     sentence = (
         f"On {in_sentence(statistics.metric_name(metric))}, the difference is significant for "
         f"{len(differ)} of "
-        f"{count(len(tests), 'pair')} of models ({statistics.correction.capitalize()}, alpha "
-        f"{statistics.alpha:g})."
+        f"{count(len(tests), 'pair')} of models."
     )
     if 0 < len(differ) < len(alike):
         sentence += f" It is detected for {listed(differ, '; ')}."
@@ -75,16 +87,16 @@ def _metric(statistics: Statistics, metric: Metric) -> list[str]:
     tier = {model.model: model.tier for model in statistics.models}
     across = [(a, t) for a, b, t in tests if {tier[a], tier[b]} == {"frontier", "open-weight"}]
     if not across:
-        return [sentence]
+        return sentence
     lower = [
         (test.only_first < test.only_second) == (tier[a] == "frontier")
         for a, test in across
         if test.significant
     ]
-    return [
+    return (
         f"{sentence} Against an open-weight model, a frontier model's rate is significantly lower "
         f"in {sum(lower)} of {count(len(across), 'pair')}, and higher in {lower.count(False)}."
-    ]
+    )
 
 
 def _shifts(statistics: Statistics) -> list[str]:

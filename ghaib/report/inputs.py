@@ -57,7 +57,7 @@ def gather(files: StageFiles, settings: StatsSettings | None = None) -> Inputs:
     manifest = Release.open(files.release).manifest if files.release else None
     language = _stated_language(settings, manifest)
     source = load_results(files.run) if files.run else None
-    statistics, notices = None, []
+    statistics, notices = None, list[str]()
     if files.stats:
         statistics, source, notices = _saved_statistics(files, files.stats, source)
     elif source:

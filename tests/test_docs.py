@@ -1,5 +1,8 @@
 """The manual's `sh` and `python` blocks are run, page by page, in the demo's folder."""
 
+import ast
+import inspect
+import pkgutil
 import re
 import sys
 import tomllib
@@ -35,3 +38,23 @@ def test_links_lead_somewhere_and_toml_parses(page):
 
 def test_the_command_reference_is_current():
     assert PAGE.read_text(encoding="utf-8") == reference(), "run docs/make_cli_reference.py"
+
+
+def api_rows():
+    """Each call in the tables of api.md, with its module, and each method with its class."""
+    for line in (ROOT / "docs/api.md").read_text(encoding="utf-8").splitlines():
+        if heading := re.match(r"\| `(ghaib[\w.]*)` \| Gives", line):
+            module = heading[1]
+        elif line.startswith("| `"):
+            _, calls, gives, _ = line.split("|")
+            yield from (f"{module}.{call}" for call in re.findall("`(.+?)`", calls))
+            for method in re.findall(r"`(\.\w+\(.*?\))`", gives):
+                owner = re.search(r"`(\w+)`", gives)[1]
+                yield f"{module}.{owner}" + method.replace("(", "(self, ")
+
+
+@pytest.mark.parametrize("shown", list(api_rows()))
+def test_the_api_page_shows_calls_that_can_be_made(shown):
+    call = ast.parse(shown, mode="eval").body
+    function = pkgutil.resolve_name(ast.unparse(call.func))
+    inspect.signature(function).bind(*call.args, **{k.arg: k.value for k in call.keywords})

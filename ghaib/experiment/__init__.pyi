@@ -1,3 +1,7 @@
+from .batch.records import ImportedResults as ImportedResults
+from .batch.records import WrittenRequests as WrittenRequests
+from .batch.requests import write_requests as write_requests
+from .batch.results import import_results as import_results
 from .cli.options import model_options as model_options
 from .design.model import Model as Model
 from .design.models import check_models as check_models

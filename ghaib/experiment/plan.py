@@ -91,7 +91,7 @@ def _model_plan(model: Model, own: ModelCalls, problem: str | None) -> ModelPlan
         counted += call.counted(asked + answered)
     calls, used, made = len(own.left), round(used), round(made)
     assumed = 0 if model.local else _ASSUMED_LATENCY
-    latency = fmean([reply.seconds for reply in own.made.values()] or [assumed])
+    latency = fmean([reply.seconds for reply in own.made.values() if reply.seconds] or [assumed])
     limits = model.model_dump(include={"requests_per_minute", "tokens_per_minute"})
     seconds = max(calls * latency / model.concurrency, _limited(calls, counted, limits))
     return ModelPlan(

@@ -34,6 +34,7 @@ _ODD_TRANSLATIONS = (
 _OTHER_REWRITES = {
     "into Roman Urdu": "yeh banaya hua jumla number {} hai",
     "into Urdu script": "یہ بنایا ہوا جملہ نمبر {} ہے",
+    "English social media post to Urdu": "یہ انگریزی سے بنایا ہوا جملہ نمبر {} ہے",
     "mixes Urdu and English": "yeh invented sentence nahi hai to kya hai {}",
 }
 

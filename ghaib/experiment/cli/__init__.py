@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 from ghaib.console import PATH, Format, format_option, note, progress_bars, show
-from ghaib.experiment.cli.options import PARSER, confirm_functions, run_arguments, run_options
+from ghaib.experiment.cli.batch import import_, requests
+from ghaib.experiment.cli.options import (
+    PARSER,
+    confirmed_arguments,
+    fail_if_unfinished,
+    run_arguments,
+    run_options,
+    yes_option,
+)
 
 
 @click.group()
@@ -53,7 +61,7 @@ def plan(style: Format, **options: Any) -> None:
 
 @experiment.command()
 @run_options
-@click.option("--yes", is_flag=True, help="Run the study's Python functions without asking.")
+@yes_option
 def run(style: Format, yes: bool, **options: Any) -> None:
     """Make the calls. The same command resumes, and never repeats a stored call.
 
@@ -66,11 +74,7 @@ def run(style: Format, yes: bool, **options: Any) -> None:
     """
     from ghaib.experiment.run import run_experiment
 
-    if not options["study"] and not (options["models"] and options["out"]):
-        raise click.UsageError("Give --model and --out, or --study.")
-    arguments = run_arguments(**options)
-    if not yes:
-        confirm_functions(arguments["settings"], options["models"])
+    arguments = confirmed_arguments(options, yes)
     try:
         with progress_bars() as progress:
             state = run_experiment(**arguments, progress=progress)
@@ -80,13 +84,7 @@ def run(style: Format, yes: bool, **options: Any) -> None:
     show(style, state.document(), state.tables())
     for change in state.changes:
         note(change)
-    asked = {*options["models"], options["translator"]}
-    problems = {n: why for n, why in state.problems.items() if n in asked or not options["models"]}
-    if problems:
-        reasons = "".join(f"\n  {name}: {why}" for name, why in problems.items())
-        raise click.ClickException(
-            f"Not every model finished. The replies so far are stored.{reasons}"
-        )
+    fail_if_unfinished(state.problems, options)
     note(f"Results: {arguments['out'] / 'results.csv'}")
 
 
@@ -125,3 +123,7 @@ def export(folder: Path, out: Path, parser: Any, raw: bool, no_text: bool) -> No
 
     rows = export_results(folder, out, parser=parser, raw=raw, text=not no_text)
     note(f"Wrote {rows:,} rows to {out}.")
+
+
+experiment.add_command(requests)
+experiment.add_command(import_)

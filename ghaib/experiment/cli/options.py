@@ -171,6 +171,10 @@ run_options = option_group(
     format_option,
 )
 
+yes_option = click.option(
+    "--yes", is_flag=True, help="Run the study's Python functions without asking."
+)
+
 
 def run_arguments(
     study: Path | None,
@@ -197,6 +201,25 @@ def run_arguments(
         "ask_again": ask_again,
         "keep_models": bool(overrides["models"]),
     }
+
+
+def confirmed_arguments(options: dict[str, Any], yes: bool) -> dict[str, Any]:
+    """`run_arguments` for a command that adds to a run, and so may run a study's code."""
+    if not options["study"] and not (options["models"] and options["out"]):
+        raise click.UsageError("Give --model and --out, or --study.")
+    arguments = run_arguments(**options)
+    if not yes:
+        confirm_functions(arguments["settings"], options["models"])
+    return arguments
+
+
+def fail_if_unfinished(problems: dict[str, str], options: dict[str, Any]) -> None:
+    """Exit with the problems of the models that this command was given."""
+    asked = {*options["models"], options["translator"]} if options["models"] else problems
+    if reasons := "".join(f"\n  {name}: {why}" for name, why in problems.items() if name in asked):
+        raise click.ClickException(
+            f"Not every model finished. The replies so far are stored.{reasons}"
+        )
 
 
 def confirm_functions(settings: "ExperimentSettings", typed: Collection[str]) -> None:

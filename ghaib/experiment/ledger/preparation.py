@@ -42,23 +42,14 @@ class Preparation:
     def open_trials(self) -> dict[str, list[Trial]]:
         """The trials that can go on, for each model that has any."""
         trials: dict[str, list[Trial]] = {}
-        for trial, _ in self._open_cells():
+        for trial, _ in self.open_cells():
             trials.setdefault(trial.classify.model.name, []).append(trial)
         return trials
-
-    def ready_calls(self) -> list[Call]:
-        """The distinct calls that can be made now, without waiting for another."""
-        return list({step.call.key: step.call for _, step in self._open_cells()}.values())
-
-    def known_calls(self) -> dict[str, Call]:
-        """Every call that has been made or can be made now, by its key."""
-        steps = (step for _, step in self.state.cells())
-        return {call.key: call for step in steps for call in (*step.before, step.call)}
 
     def calls(self) -> dict[str, int]:
         """At most how many calls each model will make, besides its check."""
         names = set()
-        for trial, _ in self._open_cells():
+        for trial, _ in self.open_cells():
             names.add(trial.classify.model.name)
             names.update(leg.question.model.name for leg in trial.legs)
         return {
@@ -80,7 +71,8 @@ class Preparation:
         models = tuple(model for model in self.design.models if model.name not in left_out)
         return replace(self.design, models=models)
 
-    def _open_cells(self) -> Iterator[tuple[Trial, Step]]:
+    def open_cells(self) -> Iterator[tuple[Trial, Step]]:
+        """The trials that can go on, each with the call that it waits for."""
         for trial, step in self.state.cells(set(self.asked) - self.problems.keys()):
             if step.open and step.call.question.model.name not in self.problems:
                 yield trial, step

@@ -1,6 +1,7 @@
 """The SQLite file of a run. Replies are only ever added; the last one under a key counts."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.design import Design
+from ghaib.experiment.ledger.batch_log import BatchLog
 from ghaib.experiment.ledger.stored_design import design_from_json, design_to_json
 from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.calls import Call
@@ -51,7 +53,7 @@ class ReplyStore:
 
     def set_design(self, design: Design) -> None:
         """This also brings a store of format 1, whose tables are the same, up to date."""
-        with self._transaction():
+        with self.transaction():
             self._db.execute("REPLACE INTO design VALUES (1, ?)", [design_to_json(design)])
             self._db.execute(f"PRAGMA user_version = {FORMAT}")
 
@@ -68,11 +70,18 @@ class ReplyStore:
     def add_all(self, answered: Iterable[tuple[Call, Reply]]) -> None:
         """Commit these replies, all or none."""
         now = _now()
-        with self._transaction():
+        with self.transaction():
             self._db.executemany(_ADD, (_row(call, reply, now) for call, reply in answered))
 
     def count(self) -> int:
         return int(self._db.execute("SELECT max(number) FROM replies").fetchone()[0] or 0)
+
+    def answer_counts(self) -> Counter[str]:
+        """How many replies without an error each key has."""
+        return Counter(key for (key,) in self._db.execute("SELECT key FROM replies WHERE error=''"))
+
+    def batch_log(self) -> BatchLog:
+        return BatchLog(self._db)
 
     def flush(self) -> None:
         self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
@@ -91,7 +100,11 @@ class ReplyStore:
             self._db.execute("DELETE FROM stops WHERE model = ?", [model])
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
+        """All or none of the block's writes. Within another, it is part of that one."""
+        if self._db.in_transaction:
+            yield
+            return
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield

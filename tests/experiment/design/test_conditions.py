@@ -1,10 +1,13 @@
+import json
+from statistics import fmean
+
 import pytest
 
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings, export_results
 from ghaib.experiment.ledger.store import open_store
 from ghaib.experiment.make_design import make_method
-from tests.experiment.runs import read_rows, write_rows
+from tests.experiment.runs import invented_text, read_rows, write_rows
 from tests.experiment.server import completion
 
 # Invented.
@@ -101,6 +104,21 @@ def test_the_control_goes_to_the_language_and_back(round_trip):
 
 def test_an_echo_is_no_round_trip(round_trip):
     assert round_trip("The weather is fine today")["en"]["condition_round_trip"] == "untranslated"
+
+
+def test_the_round_trip_reaches_the_statistics(ghaib, experiment):
+    english = [
+        [f"We meet at {' '.join(invented_text(n).split()[2:5:2])}", "yes"] for n in range(40)
+    ]
+    urdu = [[invented_text(n), "no"] for n in range(10)]
+    write_rows(experiment.corpus, ["text", "control"], english + urdu)
+    ghaib("experiment", "run", *experiment.arguments("--condition", "round_trip"))
+    pairs = [(row["original"], row["condition_round_trip"]) for row in experiment.rows]
+    changed = [a != b for a, b in pairs if a in LABELS and b in LABELS]
+    assert len(changed) > 30 and any(changed)
+    (model,) = json.loads(ghaib("stats", experiment.out, "--format", "json").stdout)["models"]
+    assert model["round_trip"]["instability"]["value"] == pytest.approx(fmean(changed))
+    assert "Round trip" in ghaib("stats", experiment.out, "--table", "controls").stdout
 
 
 def test_the_plan_counts_both_legs_of_a_round_trip(experiment):

@@ -1,0 +1,109 @@
+"""Storing the results of batch jobs in the run that wrote their requests."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from ghaib.errors import GhaibError
+from ghaib.experiment.batch.records import ImportedResults
+from ghaib.experiment.batch.result_files import BatchResult, read_results
+from ghaib.experiment.ledger.batch_log import BatchRequest
+from ghaib.experiment.replies import Reply
+from ghaib.experiment.run import OpenRun, reopen_run
+from ghaib.experiment.systems.calls import Call, Question
+from ghaib.experiment.systems.failures import Failure
+from ghaib.experiment.systems.responses import ServedNames, for_its_cost, read_response
+from ghaib.files import StrPath
+
+
+def import_results(
+    run: StrPath, files: StrPath | Iterable[StrPath], *, served_as: Collection[str] = ()
+) -> ImportedResults:
+    """Store the replies in batch jobs' output and error files, and write the run's table.
+
+    A result counts once, however often it is imported. If a file holds anything but results of
+    this run's requests, nothing is stored. `served_as` accepts further names as the model's.
+    """
+    paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    with reopen_run(run) as opened:
+        requests = opened.store.batch_log().requests()
+        pending = _PendingImport(opened, served_as)
+        for path in paths:
+            for result in read_results(path, opened.notes):
+                if result.request_id not in requests:
+                    raise GhaibError(
+                        f"{path} holds a result of another run: {run} never wrote the request "
+                        f"{result.request_id[:64]!r}. Give the folder that `ghaib experiment "
+                        "requests` got as --out. Nothing was imported.",
+                        path,
+                    )
+                pending.add(requests[result.request_id], result)
+        pending.commit()
+    counts = (pending.counts[kind] for kind in ("stored", "failed", "repeated", "other_model"))
+    stored, failed, repeated, other = counts
+    notes = list(opened.status.changes)
+    return ImportedResults(stored, failed, repeated, other, pending.problems, notes, opened.status)
+
+
+class _PendingImport:
+    """The replies to store, held until every file has been read."""
+
+    def __init__(self, run: OpenRun, served_as: Collection[str]) -> None:
+        self._run, self._log, self._served_as = run, run.store.batch_log(), served_as
+        self._answers, self._digests = run.store.answer_counts(), self._log.results()
+        self._new: dict[str, tuple[Call, Reply]] = {}
+        self._names: dict[tuple[str, ...], ServedNames] = {}
+        self._served = cache(self._served_names)
+        self.counts: Counter[str] = Counter()
+        self.problems: dict[str, str] = {}
+
+    def add(self, request: BatchRequest, result: BatchResult) -> None:
+        call = request.call
+        try:
+            reply = read_response(call, result.status, result.body)
+        except Failure as failed:
+            reply = failed.billed._replace(error=str(failed))
+        # It holds nothing that depends on how the file was saved, or on the price.
+        said = result.request_id, result.own_id, reply.text, reply.finish, reply.served
+        digest = sha256(ascii((*said, bool(reply.error))).encode()).hexdigest()[:32]
+        paid = f"other-{digest}"
+        # A reply that was turned away for its model's name is paid for already.
+        share = 0 if paid in self._digests else 1 - request.discount
+        reply = reply._replace(cost=reply.cost * share)
+        if digest in self._digests:
+            self.counts["repeated"] += 1
+        elif self._answers[call.key] > request.answers:
+            self._keep("repeated", digest, for_its_cost(call), reply)
+        elif reply.error:
+            self._keep("failed", digest, call, reply)
+        elif mismatch := self._served(call.question).mismatch(reply.served):
+            self.problems.setdefault(call.question.model.name, mismatch)
+            self._keep("other_model", paid, for_its_cost(call), reply)
+        else:
+            self._answers[call.key] += 1
+            self._keep("stored", digest, call, reply)
+
+    def commit(self) -> None:
+        store = self._run.store
+        with store.transaction():
+            store.add_all(self._new.values())
+            self._log.add_results(self._new)
+
+    def _keep(self, kind: str, digest: str, call: Call, reply: Reply) -> None:
+        self.counts[kind] += 1
+        if digest not in self._digests:
+            self._digests.add(digest)
+            self._new[digest] = call, reply
+
+    def _served_names(self, question: Question) -> ServedNames:
+        """One for each model, which starts from the names in the table if the model is there."""
+        model, prepared = question.model, self._run.prepared
+        identity, earlier = (model.name, model.id, model.base_url), []
+        for now in prepared.design.callers:
+            if (now.name, now.id, now.base_url) == identity:
+                model, earlier = now, prepared.served(now.name)
+        model = model.model_copy(update={"served_as": (*model.served_as, *self._served_as)})
+        return self._names.setdefault(identity, ServedNames(model, earlier))

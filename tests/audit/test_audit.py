@@ -23,19 +23,36 @@ def test_counts(audit):
     assert (by["bn"]["dedicated"], by["bn"]["in_title"]) == (["2021.woah-1.1"], [])
     assert by["en"]["mentioned_by_year"] == {"2017": 1, "2021": 1}
     assert by["ur"]["mentioned"] == []
+
+
+def test_shares_follow_the_speakers(audit):
+    by = audit()["by"]
     assert by["de"]["papers_per_100m"] == pytest.approx(1e8 / by["de"]["speakers"])
     share = by["ur"]["fair_share"] / by["en"]["fair_share"]
     assert share == pytest.approx(by["ur"]["speakers"] / by["en"]["speakers"])
+    # There are six mentions, and languages without a row have a share of them too.
     assert 3 < sum(row["fair_share"] for row in by.values()) < 6
 
 
-def test_selection(audit):
+def test_both_names_of_a_series_select_it(audit):
     assert audit("--venue", "ALW") == audit()
-    assert audit("--venue", "all")["by"]["ur"]["dedicated"] == ["W17-0101"]
-    assert audit("--years", "2020-")["papers"] == 2
-    assert audit("--venue", "all", "--topic", "harm")["papers"] == 3
-    assert audit("--keyword", "guideline*")["papers"] == 1
-    assert audit("--keyword", "absent")["papers"] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "ids"),
+    [
+        ("--years 2020-", "2021.woah-1.1 2021.woah-1.3"),
+        ("--venue other", "W17-0101"),
+        ("--venue all --topic harm", "W17-3001 W17-3002 2021.woah-1.1"),
+        ("--keyword guideline*", "2021.woah-1.3"),
+        ("--keyword absent", ""),
+    ],
+)
+def test_selection(audit, options, ids):
+    assert [record["id"] for record in audit(*options.split())["records"]] == ids.split()
+
+
+def test_a_small_language_with_no_paper_is_shown_on_request(audit):
     assert "cy" not in audit()["by"]
     assert audit("--language", "welsh")["by"]["cy"]["mentioned"] == []
 
@@ -63,13 +80,23 @@ def test_a_damaged_cache_is_rebuilt(audit, cache):
     assert audit() == first
 
 
-def test_errors_name_the_cause(error, anthology):
-    assert "Did you mean 'woah'" in error("--venue", "woha")
-    assert "Did you mean 'Urdu'" in error("--language", "urdo")
-    assert "Did you mean 'harm'" in error("--topic", "harms")
-    assert "2017-2021" in error("--years", "1999")
-    assert "earlier year first" in error("--years", "2025-2017")
-    assert "not a git checkout" in error("--rev", "main")
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("--venue", "woha", "Did you mean 'woah'"),
+        ("--language", "urdo", "Did you mean 'Urdu'"),
+        ("--topic", "harms", "Did you mean 'harm'"),
+        ("--years", "1999", "2017-2021"),
+        ("--years", "2025-2017", "earlier year first"),
+        ("--rev", "main", "not a git checkout"),
+        ("--mirror", "mirror.example", "starting with https://"),
+    ],
+)
+def test_errors_name_the_cause(error, option, value, message):
+    assert message in error(option, value)
+
+
+def test_a_venues_acronym_leads_to_its_slug(error, anthology):
     (anthology / "data/json").mkdir()
     venues = {"other": {"acronym": "*OTH", "name": "Other Things"}}
     (anthology / "data/json/venues.json").write_text(json.dumps(venues))
@@ -88,7 +115,7 @@ def test_a_second_copy_of_a_file_is_not_counted_twice(error, anthology):
     assert "W17 (1).xml and W17.xml" in error()
 
 
-def test_overrides(audit, error, ghaib, anthology, tmp_path):
+def test_overrides(audit, ghaib, anthology, tmp_path):
     path = tmp_path / "overrides.csv"
     path.write_text(
         "My decisions;;;\nPaper;Language;Level;Note\nw17-3001;German;None;a nationality\n\n"
@@ -99,11 +126,15 @@ def test_overrides(audit, error, ghaib, anthology, tmp_path):
     assert result["by"]["ur"]["dedicated"] == ["2021.woah-1.3"]
     assert [line["was"] for line in result["overruled"]] == ["none", None, "dedicated"]
     assert "P19-1001" in ghaib("audit", "run", "--anthology", anthology, "--overrides", path).stderr
+
+
+def test_overrides_that_disagree_are_refused(error, tmp_path):
+    path = tmp_path / "overrides.csv"
     path.write_text("paper,language,level\nW17-3001,de,none\nW17-3001,German,mentioned\n")
     assert "different levels" in error("--overrides", path)
 
 
-def test_rules_extend_names_and_topics(audit, error, tmp_path):
+def test_rules_extend_names_and_topics(audit, tmp_path):
     path = tmp_path / "rules.toml"
     path.write_text(
         'not_languages = ["German Forums"]\n[topics]\nsurveys = ["survey"]\n[languages.ur]\n'
@@ -115,8 +146,6 @@ def test_rules_extend_names_and_topics(audit, error, tmp_path):
     assert result["by"]["ur"]["speakers_source"] == "Ethnologue"
     assert result["provenance"]["rules"] != audit()["provenance"]["rules"]
     assert audit("--rules", path, "--topic", "surveys")["papers"] == 1
-    path.write_text('[languages.ur]\nalias = ["x"]\n')
-    assert "Did you mean 'aliases'" in error("--rules", path)
 
 
 def test_papers_and_diff(ghaib, anthology, tmp_path):
@@ -141,9 +170,15 @@ def test_papers_and_diff(ghaib, anthology, tmp_path):
         "de": ["W17-3001"],
     }
     assert "unchanged" in ghaib("audit", "diff", old, old).stdout
-    new.write_text('{"format": 9}')
-    assert "Upgrade ghaib" in ghaib("audit", "diff", old, new, code=1).stderr
-    assert "not a saved audit" in ghaib("audit", "diff", old, rules, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [('{"format": 9}', "Upgrade ghaib"), ("a = 1", "not a saved audit")]
+)
+def test_a_file_that_is_no_audit_of_ours_is_named(ghaib, tmp_path, content, message):
+    path = tmp_path / "audit.json"
+    path.write_text(content)
+    assert message in ghaib("audit", "diff", path, path, code=1).stderr
 
 
 @pytest.mark.parametrize("style", ["table", "csv", "markdown", "latex"])
@@ -240,6 +275,7 @@ def test_an_earlier_audit_is_replaced(audit, tmp_path, name):
     [
         ("not_languages = ['(German']", "not a regular expression"),
         ("not_languages = ['({name} food)']", "not a regular expression"),
+        ("[languages.ur]\nalias = ['x']", "Did you mean 'aliases'"),
         ("[studied]\npassings = ['say']", "Did you mean 'passing'"),
     ],
 )

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -30,7 +29,9 @@ def first(anthology):
     return commit(anthology)
 
 
-def test_fetch_update_pin_and_failure(ghaib, anthology, first, cache, monkeypatch):
+@pytest.fixture
+def fetched(ghaib, anthology, first, monkeypatch):
+    """Audit the invented repository as the official one. Gives the papers and the commit."""
     monkeypatch.setattr("ghaib.audit.anthology.snapshot.OFFICIAL", anthology.as_uri())
 
     def audit(*options):
@@ -39,21 +40,40 @@ def test_fetch_update_pin_and_failure(ghaib, anthology, first, cache, monkeypatc
         document = json.loads(result.stdout)
         return document["papers"], document["provenance"]["commit"]
 
-    assert audit() == (5, first)
-    assert not list(cache.rglob("website.txt"))
+    return audit
+
+
+def add_a_paper(anthology):
     write_collection(anthology, "2022.woah", volume([paper(1, "New")], 2022))
-    second = commit(anthology)
-    assert audit() == (5, first)
-    assert audit("--update") == (6, second)
-    assert audit("--rev", first[:9]) == (5, first)
-    shutil.rmtree(cache / "anthology")
-    assert audit("--rev", first) == (5, first)
-    assert audit() == (6, second)
+    return commit(anthology)
+
+
+def test_only_the_data_is_fetched(fetched, first, cache):
+    assert fetched() == (5, first)
+    assert not list(cache.rglob("website.txt"))
+
+
+def test_the_cached_copy_serves_until_an_update(fetched, anthology, first):
+    fetched()
+    second = add_a_paper(anthology)
+    assert fetched() == (5, first)
+    assert fetched("--update") == (6, second)
+
+
+def test_a_commit_can_be_pinned_and_then_shortened(fetched, anthology, first):
+    add_a_paper(anthology)
+    assert fetched("--rev", first) == fetched("--rev", first[:9]) == (5, first)
+
+
+def test_an_unknown_revision_is_explained(fetched, ghaib):
     assert "all 40 digits" in ghaib("audit", "run", "--rev", "nowhere", code=1).stderr
 
+
+def test_a_failed_update_leaves_the_cached_copy(fetched, ghaib, anthology, first, cache):
+    fetched()
     anthology.rename(anthology.with_name("gone"))
     assert "cached copy is unchanged" in ghaib("audit", "run", "--update", code=1).stderr
-    assert audit() == (6, second)
+    assert fetched() == (5, first)
     assert not list(cache.rglob("fetch-*"))
 
 

@@ -23,6 +23,16 @@ _CHARACTERS_PER_WORD = 200
 
 
 def read_paper(file: PaperFile, rules: bytes) -> Reading:
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
+        # Nothing else can interrupt PDFium, so a file that holds it up ends this worker.
+        faulthandler.dump_traceback_later(SECONDS_FOR_A_PAPER, file=nowhere, exit=True)
+        try:
+            return _reading(file, rules)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _reading(file: PaperFile, rules: bytes) -> Reading:
     pages = _pages(file)
     if isinstance(pages, str):
         return Reading((), pages)
@@ -37,15 +47,10 @@ def _pages(file: PaperFile) -> list[str] | Unread:
     if pages := recall(cached, list[str]):
         return pages
     path = Path(file.path)
-    with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
-        # Nothing else can interrupt PDFium, so a file that holds it up ends this worker.
-        faulthandler.dump_traceback_later(SECONDS_FOR_A_PAPER, file=nowhere, exit=True)
-        try:
-            extracted = extract_pages(path.read_bytes(), is_pdf=path.suffix.casefold() == ".pdf")
-        except OSError:
-            return "broken"
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+    try:
+        extracted = extract_pages(path.read_bytes(), is_pdf=path.suffix.casefold() == ".pdf")
+    except OSError:
+        return "broken"
     if isinstance(extracted, list):
         store(cached, extracted)
     return extracted

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-Span = tuple[int, int]
-
 _NUMBER = r"(?:(\d{1,2}(?:\.\d)*)\.?|[IVX]{1,4}\.)\s+"
 _NUMBERED = re.compile(r"^ *(\d{1,2}(?:\.\d)*)\.?\s+[A-Z][^\n]{2,70}(?<![.,;])$", re.MULTILINE)
 _ABSTRACT = re.compile(r"^ *(?:Abstract|ABSTRACT)\b", re.MULTILINE)
@@ -28,15 +26,27 @@ class SectionFinder:
         self._any = _heading(rf"(?:{'|'.join([*references, *skipped, *others])})(?: [\w&]+){{0,3}}")
         self._introduction = _heading("introduction")
 
-    def skipped(self, text: str) -> Iterator[Span]:
+    def without_skipped(self, text: str) -> str:
+        """The text with line breaks in place of each skipped part, so that nothing moves."""
+        parts: list[str] = []
+        kept_from = 0
+        for start, end in self._skipped(text):
+            parts += text[kept_from:start], "\n" * len(text[start:end])
+            kept_from = end
+        return "".join(parts) + text[kept_from:]
+
+    def _skipped(self, text: str) -> Iterator[tuple[int, int]]:
         """The authors and their affiliations, related work, acknowledgements and references."""
+        end = 0
         if abstract := _ABSTRACT.search(text, 0, _FRONT_MATTER):
-            yield 0, abstract.start()
-        for heading in self._headings.finditer(text):
+            end = abstract.start()
+            yield 0, end
+        while heading := self._headings.search(text, end):
             if heading["references"]:
-                yield heading.start(), _end_of_references(text, heading.end())
+                end = _end_of_references(text, heading.end())
             else:
-                yield heading.start(), self._end_of_section(text, heading)
+                end = self._end_of_section(text, heading)
+            yield heading.start(), end
 
     def introduction(self, text: str) -> range:
         heading = self._introduction.search(text)
@@ -69,9 +79,7 @@ def _following(number: str) -> list[str]:
 def _end_of_references(text: str, start: int) -> int:
     """At an appendix, or where the years stop, since a table can come before the next heading."""
     last = start
-    for year in _YEAR.finditer(text, start):
-        if year.start() - last > _BETWEEN_REFERENCES:
-            break
+    while year := _YEAR.search(text, last, last + _BETWEEN_REFERENCES):
         last = year.end()
     for appendix in _APPENDIX.finditer(text, start, last + _AFTER_LAST_YEAR):
         if not _YEAR.search(text, appendix.start() - 12, appendix.start() + 1):

@@ -50,8 +50,7 @@ class StudyFinder:
         starts = list(accumulate((len(page) + 1 for page in pages), initial=0))
         lines = plain(text)
         introduction = self._sections.introduction(lines)
-        for start, end in list(self._sections.skipped(lines)):
-            lines = lines[:start] + "\n" * len(lines[start:end]) + lines[end:]
+        lines = self._sections.without_skipped(lines)
         text = text.replace("\n", " ")
         for mention, rule in self._signs(lines, introduction):
             page = bisect_right(starts, mention.start) if len(pages) > 1 else None

@@ -61,6 +61,7 @@ class UsageJudge:
         """
         text = _HEADING.sub("\\1\r", lines).replace("\n", " ")
         settled: set[str] = set()
+        starts = {mention.start for mention in mentions}
         for names in _lists(text, mentions):
             start, end = names[0].start, names[-1].end
             names = [m for m in names if m.code not in settled and not self._other_thing(text, m)]
@@ -70,7 +71,7 @@ class UsageJudge:
             before, sentence = text[opening:start], text[opening:closing]
             near = max(opening, start - _NEAR), min(closing, end + _NEAR)
             rule: Rule | None = None
-            if _in_table(lines, start, end, mentions):
+            if _in_table(lines, start, end, starts):
                 rule = "table"
             elif self._is_passing(before, sentence, start in introduction):
                 continue
@@ -133,16 +134,18 @@ def _sentence(text: str, start: int, end: int) -> tuple[int, int]:
     return max(ends, default=earliest), stop.start() if stop else latest
 
 
-def _in_table(lines: str, start: int, end: int, mentions: Sequence[Mention]) -> bool:
+def _in_table(lines: str, start: int, end: int, starts: set[int]) -> bool:
     """Whether the line is not prose, and has a number, or other languages beside or in line."""
     first, last = lines.rfind("\n", 0, start) + 1, lines.find("\n", end) % (len(lines) + 1)
     line = lines[first:last]
-    if _PROSE.search(line) or (_CITATION.search(line) and not _NUMBER.search(line, end - first)):
+    if len(line) > _LONGEST_SENTENCE or _PROSE.search(line):
+        return False
+    if _CITATION.search(line) and not _NUMBER.search(line, end - first):
         return False
     if _NUMBER.search(line, end - first):
         return True
     above = lines.rfind("\n", 0, max(0, first - 1)) + 1
-    if start == first and any(m.start in (above, last + 1) and m.start != start for m in mentions):
+    if start == first and starts & ({above, last + 1} - {start}):
         return True
-    names = sum(first <= mention.start < last for mention in mentions)
+    names = len(starts.intersection(range(first, last)))
     return names > 1 and not any(mark in line for mark in ",.-")

@@ -55,7 +55,7 @@ def test_the_tenth_edition_brings_urdu(woah, real_data):
     assert (diff.papers, diff.rules_changed) == ((205, 243), False)
     assert first["ur"] == ("dedicated", ["2026.woah-1.6"])
     assert first["bn"] == ("mentioned", ["2026.woah-1.36"])
-    assert audit_tables(new)["published"] == audit_tables(old)["published"]
+    assert audit_tables(new)["published"].rows == audit_tables(old)["published"].rows
 
 
 def test_the_whole_anthology(full):

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ghaib.benchmark.records import Entry, UnseenSource
+from ghaib.benchmark.records import Entry, UnseenSource, has_interval
 from ghaib.benchmark.tables import leaderboard_tables
 from ghaib.corpora import Release
 from ghaib.printing import Table
@@ -87,5 +87,7 @@ def _plain(**estimates: Estimate) -> dict[str, Any]:
     return {
         "n": estimates["macro_f1"].n,
         **{name: e.value for name, e in estimates.items()},
-        "intervals": {name: [e.low, e.high] if e.n else None for name, e in estimates.items()},
+        "intervals": {
+            name: [e.low, e.high] if has_interval(e) else None for name, e in estimates.items()
+        },
     }

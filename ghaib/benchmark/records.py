@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ghaib.benchmark.answers import SystemAnswers
-from ghaib.stats import GoldScores, SystemScores
+from ghaib.stats import Estimate, GoldScores, SystemScores
 
 
 @dataclass(frozen=True)
@@ -23,3 +23,8 @@ class UnseenSource:
     source: str
     seen: GoldScores
     unseen: GoldScores
+
+
+def has_interval(score: Estimate) -> bool:
+    """Resampling one post, or posts that are all right, gives no spread. That is not certainty."""
+    return score.low != score.high

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from ghaib.benchmark.records import Entry, UnseenSource
+from ghaib.benchmark.records import Entry, UnseenSource, has_interval
 from ghaib.printing import Cell, Table
-from ghaib.stats import Estimate, GoldScores, SystemPair, estimate, p_value
+from ghaib.stats import Estimate, GoldScores, SystemPair, estimate, p_value, percent
 
 MAIN, PAIRS = "leaderboard", "leaderboard_pairs"
 
@@ -115,7 +115,7 @@ def _name(entry: Entry) -> str:
 
 
 def _shown(score: Estimate) -> str:
-    return estimate(score) if score.n else ""
+    return estimate(score) if has_interval(score) else percent(score.value)
 
 
 def _cells(scores: GoldScores) -> list[Cell]:

@@ -37,7 +37,7 @@ def test_a_later_system_joins_the_earlier_ones_in_order_of_score(release, record
 def test_new_answers_replace_a_systems_rows_and_void_its_tests(release, record):
     record(save(guesses(release)), perfect(release, "best.csv"))
     tables = record(perfect(release, "mine.csv"))
-    assert [row[2] for row in tables["leaderboard"][:2]] == ["100.0 [100.0, 100.0]"] * 2
+    assert [row[2] for row in tables["leaderboard"][:2]] == ["100.0"] * 2
     assert "leaderboard_pairs" not in tables
 
 

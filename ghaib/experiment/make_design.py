@@ -10,6 +10,7 @@ from ghaib.experiment.design.design import Design, Method
 from ghaib.experiment.design.models import check_models, resolve
 from ghaib.experiment.replies import READING_VERSION
 from ghaib.experiment.sampling.candidates import Candidates
+from ghaib.experiment.sampling.earlier_sample import CorpusChange
 from ghaib.experiment.sampling.file_posts import read_file
 from ghaib.experiment.sampling.renderings import read_renderings
 from ghaib.experiment.sampling.sample import make_sample
@@ -83,7 +84,9 @@ def make_design(
     # A release that is built under new rules has another checksum with no edit to its sources.
     rebuilt = release and earlier and earlier.cleaning != cleaning
     edited = bool(earlier and earlier.corpus_sha256 != checksum and not rebuilt)
-    posts, inherited = make_sample(pool, settings, method, before, edited, notes)
+    other_language = bool(earlier and earlier.language.code != method.language.code)
+    change = CorpusChange(edited, other_language)
+    posts, inherited = make_sample(pool, settings, method, before, change, notes)
     if not posts:
         raise GhaibError(f"{corpus} holds no posts. Give a corpus with text.", corpus)
     given = settings.given and read_renderings(corpus, posts, settings, protocol, method.language)
@@ -142,5 +145,5 @@ def _recleaned(
         (earlier.inherited or earlier.cleaning != cleaning)
         and earlier.protocol == method.protocol == "default"
         and (earlier.seed, earlier.balanced) == (method.seed, method.balanced)
-        and (earlier.language.code, earlier.splits) == (method.language.code, settings.splits)
+        and earlier.splits == settings.splits
     )

@@ -4,7 +4,6 @@ A file's name ends in a hash of its content. That tells ours from a user's, even
 were saved over one of ours, and gives each round's files names of their own.
 """
 
-import json
 import re
 from collections.abc import Container, Iterable, Iterator
 from hashlib import sha256
@@ -18,6 +17,7 @@ from ghaib.files import write_file
 from ghaib.provenance import file_sha256
 
 _NAME = re.compile(r".+-\d+-([0-9a-f]{8})\.jsonl")
+_START = re.compile(r'\{"custom_id":"(\w+)","method":')
 _LONGEST_STEM = 60
 
 
@@ -27,8 +27,8 @@ def remove_request_files(folder: Path, ids: Container[str]) -> None:
         named = _NAME.fullmatch(path.name)
         if named and path.is_file() and file_sha256(path).startswith(named[1]):
             with path.open("rb") as file:
-                first = json.loads(file.readline())
-            if first["custom_id"] in ids:
+                first = _START.match(file.readline().decode(errors="replace"))
+            if first and first[1] in ids:
                 path.unlink()
 
 

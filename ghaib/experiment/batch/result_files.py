@@ -36,7 +36,7 @@ def read_results(path: Path, notes: list[str]) -> Iterator[BatchResult]:
         except (ValueError, RecursionError):
             if not end or text[start] != "{" or "\n" in text[start:].rstrip():
                 raise problem("is not JSON. Give the job's .jsonl file as it came.") from None
-            notes.append(f"The last line of {path} breaks off, and was skipped.")
+            notes.append(f"The last line of {path} breaks off or is not JSON, and was skipped.")
             return
         if (result := _result(record)) is not None:
             yield result

@@ -12,5 +12,5 @@ LOCK_WAIT = 1
 
 def no_run(folder: Path) -> GhaibError:
     return GhaibError(
-        f"{folder} holds no run. Give the folder that `ghaib experiment run` got as --out.", folder
+        f"{folder} holds no run. Give the folder that `ghaib experiment` got as --out.", folder
     )

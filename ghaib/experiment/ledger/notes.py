@@ -43,6 +43,11 @@ def change_notes(state: RunState, earlier: Design) -> Iterator[str]:
             if changed
             else " That needs no call."
         )
+    if design.language.code != earlier.language.code:
+        yield (
+            f"The run's language changes from {earlier.language.name} to {design.language.name}. "
+            "A prompt that names the language, as that for translating does, is asked anew."
+        )
     if design.cleaning != earlier.cleaning:
         before = {(post.dataset, post.id): post.text for post in earlier.posts}
         if masked := sum(before.get((p.dataset, p.id), p.text) != p.text for p in design.posts):

@@ -5,6 +5,7 @@ and out, and move every later repeat. Each of those would be paid for.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ghaib.experiment.design.posts import SampledPost
 from ghaib.experiment.sampling.candidates import Candidates
@@ -15,18 +16,26 @@ _LEAST_FOUND = 0.5
 _LEAST_REDRAWN = 0.8
 
 
+class CorpusChange(NamedTuple):
+    """What has changed since the earlier sample, besides the rules."""
+
+    edited: bool
+    other_language: bool
+    """The earlier texts were then cleaned as the wrong language, which can change their letters."""
+
+
 def continued(
     earlier: list[SampledPost],
     pool: Candidates,
     size: int,
     draw: Callable[[int], list[SampledPost]],
     language: Profile,
-    edited: bool,
+    change: CorpusChange,
 ) -> list[SampledPost] | None:
     """One dataset's earlier sample with today's labels, cut or extended to `size`.
 
     None if it was drawn from other data: its posts are gone, or a draw would now pick others. If
-    the corpus may have been `edited`, a post that it no longer holds gives its place to a new one.
+    the corpus may have been edited, a post that it no longer holds gives its place to a new one.
     """
     texts = [post.text for post in earlier]
     masked = as_sent(texts, language, "default")
@@ -46,14 +55,18 @@ def continued(
 
     today = dict(zip(found, pool.take(found), strict=True))
     sample: list[SampledPost | None] = []
+    must_be_found = change.edited or change.other_language
     for post, row, text, old_key, key in zip(earlier, rows, masked, before, after, strict=True):
         now = post if row is None else today[row]
         # A text is sent again only if the new rules take words out of it, as a new mask does.
-        if old_key == key or post.text in unchanged or not text:
+        if change.other_language:
+            text = now.text
+        elif old_key == key or post.text in unchanged or not text:
             text = post.text
         elif row is not None:
             text = now.text
-        sample.append(None if edited and row is None else now._replace(id=post.id, text=text))
+        gone = must_be_found and row is None
+        sample.append(None if gone else now._replace(id=post.id, text=text))
     taken = {post.id for post in (*filter(None, sample), *today.values())}
     more = (post for post in draw(size) if post.id not in taken)
     filled = [post or next(more, None) for post in sample]

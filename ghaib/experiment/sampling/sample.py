@@ -9,7 +9,7 @@ from ghaib.experiment.design.design import Method
 from ghaib.experiment.design.posts import SampledPost
 from ghaib.experiment.sampling.candidates import Candidates
 from ghaib.experiment.sampling.draw import draw, with_repeats
-from ghaib.experiment.sampling.earlier_sample import continued
+from ghaib.experiment.sampling.earlier_sample import CorpusChange, continued
 from ghaib.experiment.settings import ExperimentSettings
 
 
@@ -18,7 +18,7 @@ def make_sample(
     settings: ExperimentSettings,
     method: Method,
     earlier: list[SampledPost],
-    edited: bool,
+    change: CorpusChange,
     notes: list[str],
 ) -> tuple[list[SampledPost], bool]:
     """The posts, and whether they differ from a new draw because `earlier` was kept."""
@@ -36,7 +36,7 @@ def make_sample(
         first = partial(draw, candidates, seed=method.seed, balanced=method.balanced)
         drawn = first(size)
         old = before[name]
-        if old and (kept := continued(old, candidates, size, first, method.language, edited)):
+        if old and (kept := continued(old, candidates, size, first, method.language, change)):
             inherited |= [(p.id, p.text) for p in kept] != [(p.id, p.text) for p in drawn]
             drawn = kept
         posts += with_repeats(drawn, method.seed, method.repeat_one_in)

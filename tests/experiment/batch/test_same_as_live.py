@@ -63,6 +63,12 @@ def test_local_and_moderation_systems_get_the_translators_english(batches, monke
     assert {row["translated"] for row in rows if row["model"] == models[0]} >= {"harmful", "normal"}
 
 
+def test_the_baseline_answers_with_no_round(batches, release):
+    batches.experiment.corpus = release
+    assert batches.finish(models=["baseline"]) == 0
+    assert assert_same_as_live(batches, models=["baseline"])
+
+
 def test_the_commands_say_what_comes_next(ghaib, experiment, tmp_path):
     to, output = tmp_path / "requests", tmp_path / "output.jsonl"
     requests = ["experiment", "requests", *experiment.arguments("--to", to)]

@@ -68,3 +68,12 @@ def test_a_post_that_the_user_removes_gives_up_its_place(experiment, earlier):
     after = experiment.rows
     assert after[3]["id"] not in {row["id"] for row in before}
     assert after[:3] + after[4:] == before[:3] + before[4:]
+
+
+def test_naming_the_language_repeats_no_label_of_an_unchanged_post(experiment, earlier):
+    before = earlier("  !")
+    experiment.run(sample=SAMPLE, language="Hausa")
+    assert places(experiment.rows) == places(before)
+    asked = {r.user for r in experiment.calls if "yeh baat" in r.user and "Classify" in r.system}
+    changed = [row["text"].replace("  !", " !") for row in before if "  !" in row["text"]]
+    assert changed and asked == {f'Post: "{text}"' for text in changed}

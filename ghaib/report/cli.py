@@ -44,8 +44,7 @@ def report(
       ghaib report
       ghaib report --audit audit.json --run results.csv --out report
     """
-    from ghaib.report import ReportSettings, write_report
-    from ghaib.report.posts import PRIVATE_PAGE
+    from ghaib.report import PRIVATE_PAGE, ReportSettings, write_report
     from ghaib.stats import StatsSettings
     from ghaib.study import Study
 

@@ -38,7 +38,7 @@ class Inputs:
 
     @property
     def is_urdu(self) -> bool:
-        return self.language.code == _URDU.code
+        return self.language.code.partition("-")[0] == _URDU.code
 
     @property
     def titles(self) -> dict[str, str]:
@@ -69,6 +69,8 @@ def gather(files: StageFiles, settings: StatsSettings | None = None) -> Inputs:
     if manifest and sampled and sampled != manifest.signature:
         notices.append(f"The run sampled another release than the one described here: {sampled}")
     if statistics:
+        if statistics.rules < RULES:
+            notices.append("These statistics follow earlier rules. `ghaib stats` renews them.")
         if language and language.code != statistics.language.code:
             notices.append(
                 f"These statistics are of posts in {statistics.language.name}, not {language.name}."

@@ -52,6 +52,6 @@ def test_an_audit_with_full_text_is_compared_only_on_abstracts(earlier, tmp_path
     run_audit(settings).save(tmp_path / "audit.json")
     found = sections(tmp_path, previous=earlier)
     assert "it is studied in 1 paper" in found["literature"].answer.sentence
-    assert "1 could not be read" in found["literature"].answer.detail
+    assert "1 of 2 papers could be read in full" in found["literature"].answer.detail
     assert "Only the new audit read full texts" in said(found["changes"])
     assert "A first" not in said(found["changes"])

@@ -7,6 +7,7 @@ import pytest
 from ghaib.corpora import Release, record_leaderboard
 from ghaib.printing import Table
 from ghaib.report.published import published
+from ghaib.report.sections.leaderboard import leaderboard
 from tests.report.reading import said, sections, tables
 from tests.stats.invented import repeated, table, write_results, write_run
 
@@ -66,6 +67,12 @@ def test_a_disputed_post_was_answered_by_every_model(tmp_path):
     assert "Of 1 sampled post that" in text and "1 (100.0%) came out Normal" in text
 
 
+def test_no_post_is_disputed_if_one_model_answered_none(tmp_path):
+    columns = table("a d 1 hate normal normal", "b d 1 hate refused normal")
+    text = said(of_run(tmp_path, columns)["resources"])
+    assert "No sampled post that is directly labelled Hate has every model's answer." in text
+
+
 def test_each_kind_of_system_is_said_plainly(tmp_path):
     guard = {"hate normal harmful": 20, "normal normal normal": 80}
     columns = repeated(
@@ -83,6 +90,7 @@ def test_each_kind_of_system_is_said_plainly(tmp_path):
         "The English for chat was each model's own translation.",
         "The English for guard was the translation of one separate model.",
         "as two-way systems: guard.",
+        "for chat, leaving out the two-way systems.",
         "only as written, so with gold scores but no rates: plain.",
     ):
         assert expected in said(section)
@@ -122,6 +130,11 @@ def test_the_leaderboard_is_shown_under_safe_and_distinct_names(results, tmp_pat
     )
     shown = tables(sections(release=release)["leaderboard"])
     assert list(shown) == ["leaderboard", "leaderboard_rates", "leaderboard_rates_3"]
+
+
+def test_the_leaderboards_answer_names_its_first_system():
+    ranking = Table("Scores", ["System", "Macro-F1"], [["a", "80.0 [75.0, 85.0]"], ["b", "60.0"]])
+    assert "a ranks first, with a macro-F1 of 80.0 [75.0, 85.0]" in said(leaderboard([ranking]))
 
 
 def test_the_published_figures_agree_with_each_other():

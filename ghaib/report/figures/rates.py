@@ -24,6 +24,7 @@ from ghaib.report.figures.style import (
 )
 from ghaib.stats import METRICS, Estimate, Rates, Statistics, percent
 
+_LONGEST_TITLE = 20
 _APART = {"wspace": 0.16}
 _TRANSLATED: dict[str, Any] = {"color": BLUE, "marker": "o"}
 _TWICE: dict[str, Any] = {"color": GREY, "marker": "o", "ms": 4.5, "mfc": "white", "ls": ""}
@@ -63,13 +64,13 @@ def by_model(statistics: Statistics) -> Figure:
             value = (signed if axes is panels[-1] else percent)(rate.value)
             place = axes.get_yaxis_transform()
             axes.annotate(value, (1, y), (22, 0), place, "offset points", ha="right", va="center")
-        _scale(axes, title)
+        _scale(axes, title.replace("-in-", "-in-\n") if len(title) > _LONGEST_TITLE else title)
     low, high = min(panels[-1].dataLim.x0, 0), max(panels[-1].dataLim.x1, 0)
     room = 0.06 * max(high - low, 1)
     panels[-1].set_xlim(low - room, high + room)
     panels[-1].axvline(0, color=INK, linewidth=0.7)
     panels[-1].spines["left"].set_visible(False)
-    name_rows(panels, [model.model + " (two-way)" * model.two_way for model in models])
+    name_rows(panels, [model.model + " \N{DAGGER}" * model.two_way for model in models])
     panels[0].tick_params("y", pad=7)
     if asked_twice:
         handles = [Line2D([], [], markersize=4, **_TRANSLATED), Line2D([], [], **_TWICE)]

@@ -12,7 +12,7 @@ from ghaib.report.figures import style
 from ghaib.report.figures.style import canvas, name_rows, short
 from ghaib.report.words import count, share
 
-_LARGE, _MOST_OVERLAPS = 0.01, 8
+_LEAST_SHARE, _LEAST_TEXTS, _MOST_OVERLAPS = 0.01, 10, 8
 _ROLES = {
     "native": style.GREEN,
     "native_mixed": style.INK,
@@ -71,19 +71,20 @@ def large_overlaps(manifest: Manifest) -> list[OverlapShare]:
     shares = (
         OverlapShare(pair.texts / manifest.sources[pair.a].raw_rows, pair.texts, pair.a, pair.b)
         for pair in manifest.overlap
+        if pair.texts >= _LEAST_TEXTS
     )
-    pairs = {frozenset((s.source, s.other)): s for s in sorted(shares) if s.share >= _LARGE}
+    pairs = {frozenset((s.source, s.other)): s for s in sorted(shares) if s.share >= _LEAST_SHARE}
     return sorted(pairs.values(), reverse=True)[:_MOST_OVERLAPS]
 
 
 def overlap(overlaps: Sequence[OverlapShare], titles: Mapping[str, str]) -> Figure:
-    figure, (axes,) = canvas(0.22 * len(overlaps) + 0.6)
+    figure, (axes,) = canvas(0.34 * len(overlaps) + 0.6)
     rows = range(len(overlaps))
     whole = axes.barh(rows, 100, 0.7, color="#EEEEEE")
     axes.barh(rows, [100 * found.share for found in overlaps], 0.7, color=style.BLUE)
     labels = [f"{share(found.share)} ({count(found.texts, 'text')})" for found in overlaps]
     axes.bar_label(whole, labels, padding=4)
-    names = [f"{short(titles[o.source], 24)} in {short(titles[o.other], 24)}" for o in overlaps]
+    names = [f"{short(titles[o.source])},\nalso in {short(titles[o.other])}" for o in overlaps]
     axes.set(xlim=(0, 100), xlabel="Share of the first corpus's raw rows (%)")
     axes.set_yticks(rows, names)
     axes.invert_yaxis()

@@ -89,7 +89,9 @@ def _charts(statistics: Statistics, titles: Mapping[str, str]) -> dict[str, Char
             "rates_by_model",
             f"Instability, {statistics.metric_name('missed_in_urdu')} and the net gap",
             "Whiskers are 95% intervals, before any correction for several models. A ring marks "
-            "the same rate between two askings of the original, where posts were asked twice.",
+            "the same rate between two askings of the original, where posts were asked twice."
+            + " A dagger marks a two-way system."
+            * any(m.two_way for m in statistics.counted_models),
             partial(rates.by_model, statistics),
         ),
         chart(

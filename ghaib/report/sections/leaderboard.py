@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ghaib.printing import Table
-from ghaib.report.blocks import Exhibit, Folded, Section
+from ghaib.report.blocks import Answer, Exhibit, Folded, Section
 from ghaib.report.words import slug
 
 
@@ -20,4 +20,16 @@ def leaderboard(tables: Sequence[Table]) -> Section:
         "Leaderboard",
         "How well do systems tell harmful from normal posts on the benchmark?",
         [first, Folded("Further scores and tests", others)],
+        _answer(tables[0]),
+    )
+
+
+def _answer(ranking: Table) -> Answer | None:
+    if not ranking.rows or "Macro-F1" not in ranking.columns:
+        return None
+    first = ranking.rows[0]
+    return Answer(
+        f"{ranking.title}: {first[0]} ranks first, with a macro-F1 of "
+        f"{first[ranking.columns.index('Macro-F1')]}.",
+        "The score is in percent, for harmful against normal, with its 95% interval.",
     )

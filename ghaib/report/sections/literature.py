@@ -75,8 +75,8 @@ def literature(inputs: Inputs) -> Section:
 def _uncertainty(audit: Audit) -> str:
     if full := audit.full_text:
         return (
-            f"Of {count(audit.papers, 'paper')}, {full.unread:,} could not be read, and no "
-            f"language is stated in {full.no_language_stated:,}."
+            f"{full.read:,} of {count(audit.papers, 'paper')} could be read in full, and no "
+            f"language is stated in {full.no_language_stated:,} of those."
         )
     return (
         "Only titles and abstracts were read, and no language is named in "

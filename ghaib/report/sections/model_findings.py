@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from ghaib.report.words import between, count, interval, listed, share, variety_name
-from ghaib.stats import Metric, Review, Spread, Statistics, verdict
+from ghaib.stats import Metric, ModelStatistics, Review, Spread, Statistics, verdict
 
 _ENOUGH = 30
 _ENGLISH = {
@@ -32,8 +32,13 @@ def main_rates(statistics: Statistics) -> list[str]:
 
 def _range(statistics: Statistics, metric: Metric) -> str:
     models = statistics.counted_models
-    if metric == "instability":  # as in its median
-        models = [model for model in models if not model.two_way] or models
+    three_way = [model for model in models if not model.two_way]
+    if metric == "instability" and 0 < len(three_way) < len(models):  # as in its median
+        return f"{_range_of(three_way, statistics, metric)}, leaving out the two-way systems"
+    return _range_of(models, statistics, metric)
+
+
+def _range_of(models: list[ModelStatistics], statistics: Statistics, metric: Metric) -> str:
     ranked = sorted(models, key=lambda model: getattr(model, metric))
     low, high = (share(getattr(model, metric)) for model in (ranked[0], ranked[-1]))
     if len(models) == 1:

@@ -22,7 +22,7 @@ from ghaib.report.figures import resources as figures
 from ghaib.report.inputs import Inputs
 from ghaib.report.published import as_published, published
 from ghaib.report.words import count, listed, share
-from ghaib.stats import Review, review_tables
+from ghaib.stats import Review, Statistics, review_tables
 
 _section = partial(
     Section,
@@ -35,7 +35,7 @@ _section = partial(
 def resources(inputs: Inputs, reviews: Sequence[Review]) -> Section:
     """`reviews` are the sheets of disputed labels."""
     manifest, titles = inputs.manifest, inputs.titles
-    disputed, review = _disputed(inputs, reviews)
+    disputed, review = _disputed(inputs.statistics), _review(inputs.statistics, reviews)
     sentence = (
         f"The paper reports {published()['missed_by_all']:,} gold Hate posts that every model "
         "calls Normal, under a mapping that also reads binary labels as Hate."
@@ -68,7 +68,7 @@ def resources(inputs: Inputs, reviews: Sequence[Review]) -> Section:
                 "overlap",
                 "The largest overlaps between corpora",
                 "Distinct texts that are a copy, a near copy or the same post in another script. "
-                "Overlaps under 1% are only in the table.",
+                "Overlaps under 1% or ten texts are only in the table.",
                 partial(figures.overlap, overlaps, titles),
                 manifest.signature,
             )
@@ -201,18 +201,23 @@ def _harms(studied: Mapping[str, SourceRecord], signature: str) -> Table:
     )
 
 
-def _disputed(inputs: Inputs, reviews: Sequence[Review]) -> tuple[str, Folded]:
-    """The sentence on gold labels that every model disputes, and what readers made of them."""
-    missed = inputs.statistics.missed_by_all if inputs.statistics else None
-    blocks: list[Block] = [*map(Exhibit, review_tables(reviews))]
-    if missed and missed.count and not reviews:
-        ask = "Only a reader can tell whether the models or the labels are wrong. For a sheet:"
-        blocks = [Notice([ask], "ghaib stats review-sheet results/run --out review.csv")]
-    sentence = (
+def _disputed(statistics: Statistics | None) -> str:
+    # Statistics under the first rules also counted posts that some model never answered.
+    if not statistics or statistics.rules == 1:
+        return ""
+    if not (missed := statistics.missed_by_all).n:
+        has_gold = any(scores.accuracy.n for model in statistics.models for scores in model.gold)
+        return "No sampled post that is directly labelled Hate has every model's answer." * has_gold
+    return (
         f"Of {count(missed.n, 'sampled post')} that a dataset directly labels Hate and that every "
         f"model answered, {missed.count:,} ({share(missed.value)}) came out Normal as written for "
         "every model."
-        if missed and missed.n
-        else ""
     )
-    return sentence, Folded("Review of gold labels that every model disputes", blocks)
+
+
+def _review(statistics: Statistics | None, reviews: Sequence[Review]) -> Folded:
+    blocks: list[Block] = [*map(Exhibit, review_tables(reviews))]
+    if statistics and statistics.missed_by_all.count and not reviews:
+        ask = "Only a reader can tell whether the models or the labels are wrong. For a sheet:"
+        blocks = [Notice([ask], "ghaib stats review-sheet results/run --out review.csv")]
+    return Folded("Review of gold labels that every model disputes", blocks)

@@ -36,7 +36,7 @@ def significance(inputs: Inputs) -> Section:
                 "Differences between models",
                 "The row's rate minus the column's, in percentage points. Instability is above "
                 f"the diagonal, and {statistics.metric_name('missed_in_urdu')} below. Dark cells "
-                f"with a star are significant by McNemar's test ({_level(statistics)}).",
+                f"are significant by McNemar's test ({_level(statistics)}).",
                 partial(differences, statistics),
                 statistics.full_signature,
             ),

@@ -1,0 +1,42 @@
+"""What the figures show."""
+
+from types import SimpleNamespace
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from ghaib.report.figures.rates import by_model
+from ghaib.report.figures.resources import large_overlaps, overlap
+from ghaib.report.figures.style import figure_files
+from ghaib.stats import StatsSettings, analyse
+from tests.stats.invented import invented_results
+
+
+def manifest(*pairs):
+    """Corpora `small`, of 100 rows, and `large`, of 10,000."""
+    sources = {"small": SimpleNamespace(raw_rows=100), "large": SimpleNamespace(raw_rows=10_000)}
+    shared = [SimpleNamespace(a=a, b=b, texts=texts) for a, b, texts in pairs]
+    return SimpleNamespace(sources=sources, overlap=shared)
+
+
+def test_an_overlap_is_drawn_once_as_a_share_of_the_whole_corpus():
+    found = large_overlaps(manifest(("small", "large", 80), ("large", "small", 120)))
+    (axes,) = overlap(found, {"small": "Small", "large": "Large"}).axes
+    assert [bar.get_width() for bar in axes.patches] == [100, 80]  # the corpus, and its share
+
+
+def test_two_shared_texts_get_no_figure():
+    assert not large_overlaps(manifest(("small", "large", 2), ("large", "small", 2)))
+
+
+def test_long_names_leave_the_rates_titles_and_values_clear():
+    columns = invented_results(100, texts=False)
+    columns["model"] = [f"hf:an-owner/a-long-classifier-{name}" for name in columns["model"]]
+    statistics = analyse(columns, StatsSettings(language="Indonesian", resamples=100))
+    drawn = []
+    figure_files(lambda: drawn.append(by_model(statistics)) or drawn[0], "", "")
+    renderer, panels = FigureCanvasAgg(drawn[0]).get_renderer(), drawn[0].axes
+    boxes = [axes.get_tightbbox(renderer) for axes in panels]
+    assert not boxes[0].overlaps(boxes[1]) and not boxes[1].overlaps(boxes[2])
+    assert boxes[2].x1 <= drawn[0].bbox.x1
+    for axes in panels:
+        assert all(value.get_window_extent(renderer).x0 > axes.bbox.x1 for value in axes.texts)

@@ -1,9 +1,9 @@
 """No post is in a report, except in the private file on request."""
 
-import re
-import zlib
+from contextlib import closing
 
 import pytest
+from pypdfium2 import PdfDocument
 
 from tests.corpora.invented import build
 from tests.experiment.server import Server, completion, error
@@ -47,13 +47,13 @@ def marked(ghaib, tmp_path_factory):
 
 
 def holders(folder):
-    """The markers in each file that has any, with a PDF's streams unpacked."""
+    """The markers in each file that has any, with the text that a PDF draws."""
     found = {}
     for path in filter(lambda path: path.is_file(), folder.rglob("*")):
         content = path.read_bytes()
         if path.suffix == ".pdf":
-            streams = re.findall(rb">>\nstream\n(x.*?)endstream", content, re.DOTALL)
-            content += b"".join(map(zlib.decompress, streams)).replace(b"\0", b"")
+            with closing(PdfDocument(content)) as pdf:
+                content += pdf[0].get_textpage().get_text_bounded().encode()
         if markers := {m for m in (POST, TRANSLATION, REPLY) if m.encode() in content}:
             found[path.name] = markers
     return found

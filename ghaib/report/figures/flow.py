@@ -12,7 +12,7 @@ from ghaib.report.figures.style import LABEL_COLOURS, canvas, short
 from ghaib.report.words import count, share
 from ghaib.stats import ModelStatistics, Statistics
 
-_GAP = 0.13
+_GAP = 0.19
 _X = np.linspace(0, 1, 40)
 _EASE = _X * _X * (3 - 2 * _X)
 _COLOURS = LABEL_COLOURS | {"harmful": LABEL_COLOURS["hate"]}
@@ -22,7 +22,7 @@ def label_flow(statistics: Statistics) -> Figure:
     tiers: dict[str | None, list[ModelStatistics]] = {}
     for model in statistics.counted_models:
         tiers.setdefault("two-way" if model.two_way else model.tier, []).append(model)
-    figure, panels = canvas(2.8, len(tiers))
+    figure, panels = canvas(3, len(tiers))
     for axes, (tier, models) in zip(panels, tiers.items(), strict=True):
         counts = np.sum([model.flow for model in models], axis=0)
         name = short(tier or ("other" if len(tiers) > 1 else "all"), 20).capitalize()

@@ -54,7 +54,7 @@ def by_model(statistics: Statistics) -> Figure:
         "Net gap (points)": [(m.missed_against_lost.difference, Estimate(0)) for m in models],
     }
     asked_twice = any(model.noise_floor.n for model in models)
-    figure, panels = canvas(0.21 * len(models) + 0.65 + 0.2 * asked_twice, 3, gridspec_kw=_APART)
+    figure, panels = canvas(0.21 * len(models) + 0.7 + 0.25 * asked_twice, 3, gridspec_kw=_APART)
     for axes, (title, rates) in zip(panels, columns.items(), strict=True):
         _points(axes, [(y, rate) for y, (rate, _) in enumerate(rates)], _TRANSLATED)
         twice = [np.nan if floor.value is None else 100 * floor.value for _, floor in rates]
@@ -63,7 +63,7 @@ def by_model(statistics: Statistics) -> Figure:
         for y, (rate, _) in enumerate(rates):
             value = (signed if axes is panels[-1] else percent)(rate.value)
             place = axes.get_yaxis_transform()
-            axes.annotate(value, (1, y), (22, 0), place, "offset points", ha="right", va="center")
+            axes.annotate(value, (1, y), (24, 0), place, "offset points", ha="right", va="center")
         _scale(axes, title.replace("-in-", "-in-\n") if len(title) > _LONGEST_TITLE else title)
     low, high = min(panels[-1].dataLim.x0, 0), max(panels[-1].dataLim.x1, 0)
     room = 0.06 * max(high - low, 1)

@@ -43,7 +43,7 @@ def composition(
     manifest: Manifest, sources: Mapping[str, SourceRecord], titles: Mapping[str, str]
 ) -> Figure:
     kept = [source.kept for source in sources.values()]
-    figure, panels = canvas(0.21 * len(kept) + 1.1, 2, width_ratios=[4, 3])
+    figure, panels = canvas(0.21 * len(kept) + 1.2, 2, width_ratios=[4, 3])
     known = manifest.profile().varieties
     varieties = {name: _ROLES[variety.role] for name, variety in known.items()}
     sides = (("Variety (%)", "varieties", varieties), ("Label (%)", "labels", _LABELS))
@@ -60,7 +60,7 @@ def composition(
             below = axes.transAxes + ScaledTranslation(0, -0.22, figure.dpi_scale_trans)
             place: dict[str, Any] = {"bbox_to_anchor": (0, 0), "bbox_transform": below}
             axes.legend(
-                loc="upper left", ncols=2, borderpad=0, borderaxespad=0, fontsize=7, **place
+                loc="upper left", ncols=2, borderpad=0, borderaxespad=0, fontsize=8.5, **place
             )
     name_rows(panels, [titles[name] for name in sources])
     return figure

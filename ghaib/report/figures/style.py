@@ -25,15 +25,18 @@ _MODEL_COLOURS = (BLUE, GREEN, SKY, RED, ORANGE, PURPLE, INK)
 _MODEL_MARKERS = "osD^vPX<>*"
 _WIDTH, _TALLEST = 6.3, 24
 _LONGEST_NAME = 32
+_FONT_SIZE = 9
 _RC: dict[Any, Any] = {
-    "font.size": 7.5,
+    # Like Times, as in most papers. It is also much quicker to embed than the default font.
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.size": _FONT_SIZE,
     "figure.dpi": 300,
     "figure.constrained_layout.w_pad": 0.06,
     "figure.constrained_layout.h_pad": 0.05,
     "text.color": INK,
     "text.hinting": "no_hinting",  # so that text is as wide in the PNG as in the PDF
     "text.parse_math": False,
-    "axes.titlesize": 9,  # not bold: embedding a second font takes a fifth of a report's time
+    "axes.titlesize": 10,  # not bold, which would embed a second font
     "figure.constrained_layout.wspace": 0.07,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
@@ -110,12 +113,12 @@ def matrix(
     """A grid of coloured cells with text, which is white on the dark ones."""
     longest = max(len(line) for name in columns for line in name.split("\n"))
     slanted = len(columns) * longest > 72
-    figure, (axes,) = canvas(0.24 * len(rows) + 0.6 + slanted * 0.025 * min(longest, 32))
+    figure, (axes,) = canvas(0.24 * len(rows) + 0.7 + slanted * 0.025 * min(longest, 32))
     fills = np.asarray(colours)
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     axes.pcolormesh(*edges, fills, edgecolors="white", linewidth=1)
     widest = max(len(text) for line in texts for text in line)
-    size = min(7.5, 480 / (len(columns) * (widest + 1)))
+    size = min(_FONT_SIZE, 580 / (len(columns) * (widest + 1)))
     for y, line in enumerate(texts):
         for x, text in enumerate(line):
             if text:

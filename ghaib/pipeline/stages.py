@@ -101,4 +101,6 @@ def report_stage(sections: StudySections, records: StageRecords, progress: Progr
             study.out, settings, title=study.title, stats_settings=sections.stats, progress=progress
         )
         outcome = records.record("report", stamp, folder, "")
-    return replace(outcome, summary=str(folder / "report.html"))
+    private = folder / report.PRIVATE_PAGE
+    notes = [f"{private} holds posts. Do not share it."] if private.exists() else []
+    return replace(outcome, summary=str(folder / "report.html"), missing=notes)

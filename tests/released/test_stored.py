@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -138,3 +139,15 @@ def test_a_review_sheet_is_summarised(old, ghaib):
         writer.writeheader()
         writer.writerows(sheet)
     assert "100.0" in ghaib("stats", "review-summary", "review.csv").stdout
+
+
+def test_a_new_system_joins_last_year_s_results_and_the_old_ones_are_not_asked(old, server, ghaib):
+    shutil.copytree("results", "last-year")
+    study = Path("study.toml")
+    models = study.read_text(encoding="utf-8").replace("models = [", 'models = ["fake-elm", ')
+    study.write_text(models, encoding="utf-8")
+    result = ghaib("run", "--yes", "--previous", "last-year")
+    assert "That needs no call" in result.stderr
+    assert {request.model for request in server.requests} == {"fake-elm"}
+    now = [row for row in rows("results/run/results.csv") if row["model"] != "fake-elm"]
+    assert lost(rows("last-year/run/results.csv"), now) == []

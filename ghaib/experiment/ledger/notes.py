@@ -37,7 +37,8 @@ def change_notes(state: RunState, earlier: Design) -> Iterator[str]:
     """How this command changes what the folder held."""
     design = state.design
     if earlier.reading != design.reading:
-        changed = sum(bool(step.before) and step.outcome == PENDING for _, step in state.cells())
+        cells = state.cells([model.name for model in earlier.models])
+        changed = sum(bool(step.before) and step.outcome == PENDING for _, step in cells)
         yield "The stored replies are read again under newer rules, and all are kept." + (
             f" Translations that now give a text with no label yet: {changed:,}. Each needs a call."
             if changed

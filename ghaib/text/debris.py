@@ -10,6 +10,7 @@ _ERROR_CELL = re.compile(
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?:\ ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d))?"
 _TELLING = rf"""(?: \d{{15,20}} | \d\.\d+[eE]\+1[5-9]
     | (?: \d{{4}}[-/]\d\d[-/]\d\d | \d\d?[-/]\d\d?[-/]\d{{2,4}} ) [T\ ] {_CLOCK}
+    | (?:19|20)\d\d-\d\d-\d\d (?="?[,;|\t]\S)
     | [A-Za-z]{{3}}\ [A-Za-z]{{3}}\ \d\d\ {_CLOCK}\ \d{{4}} )"""
 # Prose has a space after its comma.
 _TRAILING = re.compile(rf"""([,;|\t]) "? {_TELLING} "? (?: \1 | \s*$ )""", re.VERBOSE)
@@ -46,4 +47,5 @@ def without_spilled_fields(text: str) -> str:
     post, *fields = text[: spill.start()].split(spill[1])
     while fields and " " not in fields[-1]:
         fields.pop()
-    return spill[1].join([post, *fields])
+    post = spill[1].join([post, *fields])
+    return post.removesuffix('"') if post.count('"') % 2 else post

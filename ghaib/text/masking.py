@@ -34,8 +34,10 @@ def _outline(character: str) -> str:
 OUTLINE = Translation(_outline)
 
 _EMAIL = re.compile(
-    rf"""(?<![\w.+%-]) [.+%-]*+ (?P<detail> \w[\w.+%-]*+ (?:
-        @ (?:(?:[a-z0-9-]++|{_LETTER}++)\.)+ [a-z]{{2,}}
+    rf"""(?<![\w.+%-]) [.+%-]*+ (?P<detail> (?:[od]')? \w (?:[\w.+-]|%(?!40))*+ (?:
+        (?:@|%40) (?:(?:[a-z0-9-]++|{_LETTER}++)\.)+ [a-z]{{2,}}
+      | @ {_LETTER}++ \. {_LETTER}{{2,}}
+      | @ [a-z0-9-]++ (?:,|\.\ |\ \.\ ?) (?:com|org)\b  # mistyped, or split by a tokeniser
       | \ ?[(\[{{] at [)\]}}]\ ? [a-z0-9-]++ (?: (?:\.|\ ?[(\[{{] dot [)\]}}]\ ?) [a-z]{{2,}} )+
       | (?:\ ?@\ ?|\ at\ ) (?:gmail|yahoo|hotmail|outlook) (?:\ ?\.\ ?|\ dot\ |\ ) com\b
       | (?:\ @\ |@\ ) (?:[a-z0-9-]++\.)+ (?:com|org|net|edu|pk)\b(?!/)
@@ -55,8 +57,10 @@ _DOMAINS = (
     "com|org|net|edu|gov|info|pk|uk|in|co|io|tv|ly|be|me|gl|gg|gd|ee|app|link|watch|xyz|site|online"
     "|page|blog|news|chat|bio|social|ru|fr|ng|ir|ae|bd|au|ca|cc|ws|tt"
 )
+_SHORT_LINK_CODE = r"(?=\w{0,9}(?:\d|(?-i:[a-z][A-Z]))) [a-z0-9]{8,10} (?![\w/?=#-])"
 _LINK = re.compile(
-    rf"""(?P<detail> (?:https?|ftp|hxxps?) (?: :\ ?(?:\\*+/){{2}} | %3A%2F%2F | :/(?=\w) ) {_PATH}
+    rf"""(?P<detail> https? \ ?:\ ?/\ ?/\ ? t\ ?\.\ ?co \ ?/\ ? {_SHORT_LINK_CODE}
+      | (?:https?|ftp|hxxps?) (?: :\ ?(?:\\*+/){{2}} | %3A%2F%2F | :/(?=\w) ) {_PATH}
       | (?<![a-z]) www\. (?=[a-z0-9-]++\.[a-z]) {_PATH}
       | pic\.twitter\.com\\?/{_PATH}
       | \b https?\ ?t\ ?co\ ?[a-z0-9]{{8,10}}\b
@@ -80,32 +84,46 @@ _HANDLE = re.compile(
 _ODD_NAME = r"(?=[A-Za-z_])(?=\w{0,20}(?:[\d_]|[a-z][A-Z]))\w{4,30}\b"
 _BARE_HANDLE = re.compile(
     rf"""\b (?: RT\ (?={_ODD_NAME}) | (?:RT|rt)\ (?!(?i:this|please|plz|pls)\b)(?=\w{{3,15}}:\ )
-          | (?i: (?:ig|insta|instagram|kik|skype|snap|snapchat|telegram|tiktok|twitter) (?:\ id)? )
-            \ ?:\ ? (?={_ODD_NAME}) )
+          | (?i: (?:ig|insta|instagram|kik|skype|snap|snapchat|telegram|tiktok|twitter)
+            (?: (?:\ id)? \ ?:\ ? | \ id\  ) ) (?={_ODD_NAME})
+          | (?<![/\w])u/(?={_ODD_NAME}) )
         (?P<detail> \w+ (?:\.\w+)* )""",
     re.ASCII | re.VERBOSE,
 )
-_ONE = re.compile("@?[^@]+")
-_ADDRESSES = [(_EMAIL, "<email>"), (_OTHER_EMAIL, "<email>"), (_LINK, "<url>"), (_HANDLE, "<user>")]
+# A tokeniser parts the sign from the name, and right-to-left typing puts it after the name.
+_LOOSE_HANDLE = re.compile(
+    rf"""(?<![\w@]) (?P<detail> @\ {_ODD_NAME}
+      | [A-Za-z_]\w{{3,29}}@ (?: (?=\ {_LETTER}) | (?<=[\d_]@)(?!\S) ) )""",
+    re.ASCII | re.VERBOSE,
+)
+_ONE = re.compile("@?[^@]+(?:@$)?")
+_ADDRESSES = [
+    (_EMAIL, "<email>"),
+    (_OTHER_EMAIL, "<email>"),
+    (_LINK, "<url>"),
+    (_HANDLE, "<user>"),
+    (_LOOSE_HANDLE, "<user>"),
+]
 _LINK_OR_ADDRESS = re.compile(r"[./(\[{][A-Za-z/]")
 _SPELT_AT = re.compile(r"[ (\[{][Aa][Tt][ )\]}]")
 
 
 def mask_addresses(text: str) -> str:
     """One pass of masking over text whose spacing is even."""
-    if "@" in text or "\N{FULLWIDTH COMMERCIAL AT}" in text:
+    if "@" in text or "\N{FULLWIDTH COMMERCIAL AT}" in text or "%40" in text:
         text = _replace(text, _ADDRESSES)
     elif "http" in text or " dot " in text or _LINK_OR_ADDRESS.search(text):
         spelt = _SPELT_AT.search(text)
         text = _replace(text, _ADDRESSES if spelt else [(_LINK, "<url>")])
-    if ("RT " in text or ":" in text) and _BARE_HANDLE.search(text):
+    introduced = "RT " in text or ":" in text or "u/" in text or " id " in text
+    if introduced and _BARE_HANDLE.search(text):
         text = _replace(text, [(_BARE_HANDLE, "<user>")])
     return text
 
 
 def is_spelt_out(text: str) -> bool:
     """Whether text with even spacing could hold an address in letters alone."""
-    return "http" in text or " dot " in text or "RT " in text
+    return "http" in text or " dot " in text or "RT " in text or " id " in text
 
 
 def without_masks(text: str) -> str:

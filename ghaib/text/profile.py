@@ -50,7 +50,7 @@ class Profile:
         self.romanised_words = self._lexicon.romanised
         self._signs = Signs(rules.signs, self._lexicon.native_word)
         self._letters = Letters(rules.letters, self._signs)
-        self._needs_work = self._letters.finder(f"{SIGNS}&")
+        self._needs_work = self._letters.finder(f"{SIGNS}&<")
         self._numbers = Numbers(rules.numbers)
         self._tagger = Tagger(self._lexicon, self._signs, self._letters)
 
@@ -76,7 +76,7 @@ class Profile:
             return text
         for _ in range(_MOST_PASSES):
             even = " ".join(self._letters.normalise(text).split())
-            if "&" in even and (text := unescape(even)) != even:
+            if ("&" in even or "<" in even) and (text := unescape(even)) != even:
                 continue
             text = self._numbers.mask(mask_addresses(even))
             if text == even:

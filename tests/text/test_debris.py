@@ -13,6 +13,8 @@ from tests.corpora.real_posts import CORPORA, posts
         "chai, pani lo,ali_92,14/05/2018 3:52 PM",
         'chai, pani lo,"Mon May 14 15:52:49 +0000 2018",lahore',
         "chai, pani lo\t1.19724E+18\tali",
+        "chai, pani lo,2018-05-14,okara, pakistan",
+        'chai, pani lo","5/14/2018 3:52 PM","sialkot',
         "chai, pani lo;2018-05-14T15:52:49Z;lahore",
         "1100000000000000123,2018-05-14 15:52:49,ali,chai, pani lo",
     ],

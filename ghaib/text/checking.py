@@ -54,9 +54,12 @@ class LanguageCheck:
             return f"in the {script} script"
         if not self._signs.given:
             return self._detected_as_another(texts)
-        votes = Counter(self._signs.vote(self._letters.mend(text), text) for text in texts)
-        plain = votes["foreign"] > max(2 * votes["own"], len(texts) / 4)
-        return f"in another language of the {script} script" if plain else None
+        posts = [(self._letters.mend(text), text) for text in texts]
+        votes = Counter(self._signs.vote(*post) for post in posts)
+        most = votes["foreign"] > max(2 * votes["own"], len(texts) / 4)
+        # A post or two can lack every sign of their language by chance.
+        sure = votes["foreign"] >= _ENOUGH_POSTS or any(self._signs.is_plain(*p) for p in posts)
+        return f"in another language of the {script} script" if most and sure else None
 
     def _judge_latin(self, texts: list[str]) -> str | None:
         words = _WORD.findall(" ".join(texts).lower())

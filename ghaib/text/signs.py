@@ -44,6 +44,16 @@ class Signs:
             return False
         return self._seems_foreign(mended)
 
+    def is_plain(self, mended: str, typed: str) -> bool:
+        """Whether a post shows another language, beyond lacking the signs of this one."""
+        if self.is_foreign(mended):
+            return True
+        if self._is_own(mended) or self._typed_letter.search(typed):
+            return False
+        if self._foreign_letter.search(typed):
+            return True
+        return not self._keyboard_letter.search(typed) and self._seems_foreign(mended)
+
     def vote(self, mended: str, typed: str) -> Literal["own", "foreign", "neither"]:
         """What a post suggests of its source. One stray letter misleads here, but seldom."""
         if self._foreign_letter.search(typed):

@@ -64,6 +64,7 @@ def test_other_stated_languages_are_checked_too(stated, real):
         ["پانی", "کتاب"],
         ["يه كتاب بهت اچهي هي", "مين كل آون گا"],
         ["پاکستان زندہ باد قائد اعظم زندہ باد"],
+        ["پاکستان ترقی سفر جاری قوم مبارک"],  # without its stop words, as one corpus is
         ["bkwas", "zbrdst yr"],
         ["The weather is lovely today", "u r sooo dumb lmao"],
         [POST, IN_NASTALIQ, *FILES["ar"][:1]],

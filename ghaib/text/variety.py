@@ -37,6 +37,8 @@ class LanguageVariety(NamedTuple):
 
 def varieties_of(rules: ProfileRules) -> Sequence[LanguageVariety]:
     other = LanguageVariety("other", "Other", "other")
+    if rules.varieties is None and rules.code == "en":
+        return [LanguageVariety("english", "English", "native", ("en",), LATIN), other]
     if rules.varieties is None:
         by_script = [
             LanguageVariety(f"{s.lower()}_script", f"{s} script", "native", (rules.code,), s)

@@ -98,6 +98,7 @@ def test_indian_numbers_are_masked_in_hindi():
         ("ar", "@someone_with_a_long_name كيف حالك", "arabic_script"),
         ("ar", "kifak ya zalame", "latin_script"),
         ("ha", "Ina son ka sosai", "latin_script"),
+        ("en", "What a lovely day", "english"),
         ("ha", "😀", "other"),
     ],
 )

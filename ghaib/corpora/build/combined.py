@@ -1,8 +1,8 @@
 """The combined set: each text once, with the label that its sources settle on."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from ghaib.corpora.build.rows import Positions, SourceRows
 from ghaib.corpora.build.votes import RowLabel, SourceVote, across_sources, is_denied
 from ghaib.corpora.matching import Matcher
 from ghaib.corpora.sources.harms import claimed, denied
-from ghaib.labels import BASES, Meaning
+from ghaib.labels import BASES
+
+_IN_DOUBT = RowLabel("unknown", "partial")
 
 
 @dataclass(frozen=True)
@@ -23,55 +25,65 @@ class CombinedRows:
     offsets: Positions
     """The members of the nth row are `members[offsets[n] : offsets[n + 1]]`."""
 
+    def members_of(self, row: int) -> list[int]:
+        place = np.searchsorted(self.kept.rows, row)
+        members: list[int] = self.members[self.offsets[place] : self.offsets[place + 1]].tolist()
+        return members
+
+
+class _Ballots:
+    """The label of each row, as its own source settled it, and the harms that it speaks of."""
+
+    def __init__(self, rows: SourceRows, settled: Mapping[int, RowLabel]) -> None:
+        self._labels, self._settled, self._origins = rows.labels, dict(settled), rows.origins()
+        self._harms = [
+            {m: claimed(source, m) for m in ("hate", "offensive", "harmful")}
+            | {"normal": denied(source), "unknown": frozenset[str]()}
+            for source in rows.sources.values()
+        ]
+
+    def __getitem__(self, row: int) -> SourceVote:
+        label = self._settled.get(row) or self._labels[row]
+        return SourceVote(row, label, self._harms[self._origins[row]][label.meaning])
+
 
 def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]) -> CombinedRows:
     members = np.concatenate([np.empty(0, np.intp), *(kept.rows for kept in sources.values())])
-    labels = list(rows.labels)
     kept = Selection()
     for source in sources.values():
         kept.label_conflicts |= source.label_conflicts
-        for row, label in source.settled.items():
-            labels[row] = kept.settled[row] = label
-
-    entries, origins = list(rows.sources.values()), rows.origins()
-
-    @cache
-    def harms(origin: int, meaning: Meaning) -> frozenset[str]:
-        if meaning in ("normal", "unknown"):
-            return denied(entries[origin]) if meaning == "normal" else frozenset()
-        return claimed(entries[origin], meaning)
-
-    def vote(row: int) -> SourceVote:
-        return SourceVote(row, labels[row], harms(origins[row], labels[row].meaning))
+        kept.settled |= source.settled
+    ballots = _Ballots(rows, kept.settled)
 
     # A harmful label counts even if its source lost the row, so that no other source clears it.
-    near = {row for s in sources.values() for row in s.near_copies if labels[row].harmful}
-    tied = {row for s in sources.values() for row in s.tied if labels[row].harmful}
+    near = {row for s in sources.values() for row in s.near_copies if ballots[row].label.harmful}
+    tied = {row for s in sources.values() for row in s.tied if ballots[row].label.harmful}
     lost, relabelled = near | tied, set()
-    head_of = np.arange(len(labels))
+    head_of = np.arange(len(rows.labels))
     for voters in repeated(matcher, np.append(members, sorted(lost)).astype(np.intp)):
         if not (copies := [row for row in voters if row not in lost]):
             continue
-        votes = [vote(row) for row in copies]
+        votes = [ballots[row] for row in copies]
         head, label, conflict = across_sources(votes)
         if label.meaning in ("normal", "harmful") and near.intersection(voters):
-            backer, label, conflict = across_sources([vote(r) for r in voters if r not in tied])
+            backer, label, conflict = across_sources([ballots[r] for r in voters if r not in tied])
             if backer in near:
                 relabelled.add(head)
                 backer, label = head, RowLabel(label.meaning, label.label_basis)
             head = backer
-        doubts = (vote(row) for row in voters if row in tied)
+        doubts = (ballots[row] for row in voters if row in tied)
         if label.meaning == "normal" and not all(is_denied(doubt, votes) for doubt in doubts):
-            label, conflict = RowLabel("unknown", "partial"), True
+            label, conflict = _IN_DOUBT, True
         if conflict:
             kept.label_conflicts.add(head)
         head_of[copies] = head
-        labels[head] = kept.settled[head] = label
+        kept.settled[head] = label
 
     heads = members[head_of[members] == members]
+    labels = {row: kept.settled.get(row) or rows.labels[row] for row in heads.tolist()}
     strengths = [
-        len(BASES) if row in relabelled else BASES.index(labels[row].label_basis)
-        for row in heads.tolist()
+        len(BASES) if row in relabelled else BASES.index(label.label_basis)
+        for row, label in labels.items()
     ]
     preferred = heads[np.lexsort((rows.splits[heads], strengths))].tolist()
     choice = matcher.representatives(preferred, [labels[row].meaning for row in preferred])
@@ -82,4 +94,24 @@ def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]
     kept.near_conflicts = set(choice.conflicts)
     order = np.argsort(owners, kind="stable")
     offsets = np.append(np.searchsorted(owners[order], kept.rows), len(order))
-    return CombinedRows(kept, members[order], offsets)
+    combined = CombinedRows(kept, members[order], offsets)
+    kept.settled |= dict.fromkeys(_doubted(combined, labels, ballots, matcher), _IN_DOUBT)
+    return combined
+
+
+def _doubted(
+    combined: CombinedRows, labels: Mapping[int, RowLabel], ballots: _Ballots, matcher: Matcher
+) -> Iterator[int]:
+    """The normal posts with a near copy whose harm none of their own sources looked for."""
+    disputed = sorted(combined.kept.near_conflicts)
+    normal = [row for row in disputed if labels[row].meaning == "normal"]
+    claims: dict[frozenset[str], dict[int, SourceVote]] = defaultdict(dict)
+    for row in (row for row in disputed if labels[row].harmful):
+        for vote in (ballots[member] for member in combined.members_of(row)):
+            if vote.label.harmful:
+                claims[vote.harms][row] = vote
+    for alike in claims.values():
+        claim = next(iter(alike.values()))
+        for row in matcher.with_near_copy(normal, list(alike)):
+            if not is_denied(claim, (ballots[member] for member in combined.members_of(row))):
+                yield row

@@ -115,6 +115,10 @@ class Matcher:
         matched: list[int] = wanted[np.isin(wanted, found)].tolist()
         return matched
 
+    def with_near_copy(self, rows: Sequence[int], among: Sequence[int]) -> list[int]:
+        """Those of `rows` that are copies or near copies of another row of `among`."""
+        return list(self._matches(self._rows(rows), self._rows(among), keeping=False))
+
     def _rows(self, rows: Sequence[int] | None) -> Ints:
         return np.arange(len(self.texts)) if rows is None else np.asarray(rows, np.intp)
 

@@ -88,7 +88,7 @@ def test_the_headline_counts_of_the_default_six(six):
 
 
 def test_the_headline_counts_of_all_ten(release):
-    assert headline(release) == (79_735, 37_034, 4_680, 9_841)
+    assert headline(release) == (79_735, 37_032, 4_680, 9_837)
 
 
 @pytest.mark.parametrize("config", ["benchmark", "combined"])

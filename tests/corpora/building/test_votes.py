@@ -93,3 +93,13 @@ def test_a_threat_that_its_source_removes_as_a_near_copy_is_not_normal_elsewhere
 def test_a_post_on_which_the_threat_source_is_torn_has_no_label(tmp_path):
     release = build(tmp_path, a=said("0", BINARY), b=([(TEA, "1"), (TEA, "0")], THREATS))
     assert pick(release.posts("combined"), *COLUMNS) == [(None, None, "partial", True)]
+
+
+def test_a_near_copy_of_a_threat_is_not_normal_because_it_is_not_abusive(tmp_path):
+    release = build(tmp_path, a=([(f"{TEA} ji", "0")], BINARY), b=said("1", THREATS))
+    assert pick(release.posts("combined"), "source", "harmful") == [("a", None), ("b", True)]
+
+
+def test_a_near_copy_stays_normal_if_its_source_looked_for_the_harm(tmp_path):
+    release = build(tmp_path, a=[(f"{TEA} nahi", "normal")], b=said("hate"))
+    assert pick(release.posts("combined"), "source", "label") == [("a", "normal"), ("b", "hate")]

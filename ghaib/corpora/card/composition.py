@@ -34,6 +34,12 @@ def rows_with_text(release: Release, config: str, split: Split | None = None) ->
     return sum(len(column) - column.null_count for column in columns)
 
 
+def can_be_scored(release: Release, config: str, split: Split) -> bool:
+    """Whether a split has a post with both its text and a known harm."""
+    path = release.manifest.paths(config).get(split)
+    return bool(path and _read(release, path, "text", "harmful").drop_null().num_rows)
+
+
 def leaked_test_rows(release: Release) -> int:
     """The test rows of `combined` that match a row of another split, as they could in 0.1.0.
 

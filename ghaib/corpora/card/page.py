@@ -108,7 +108,7 @@ def bibtex(title: str, card: CardSettings | CardText, repo: str | None, signatur
         "author": " and ".join(map(escape_latex, authors)),
         "year": card.year,
         "url": repo and f"https://huggingface.co/datasets/{repo}",
-        "note": escape_latex(signature),
+        "note": signature.replace("|", ", "),  # TeX would print a bar as a dash
     }
     name = repo.partition("/")[2] if repo else title
     key = "-".join(re.findall("[a-z0-9]+", name.lower())[:5]) or "dataset"

@@ -72,6 +72,9 @@ def check_counts(release):
             funnel = Counter(reason.replace("_", " ").capitalize() for reason in reasons)
             assert counts(shown) == Counter(funnel, Raw=kept + len(reasons), Kept=kept)
     for config in ("benchmark", "combined"):
+        if config == "combined" and "they are the posts of `benchmark`" in text:
+            assert release.posts(config)["id"] == release.posts("benchmark")["id"]
+            continue
         made_of = defaultdict(Counter)
         for post in release.posts(config).select(["source", "label", "split"]).to_pylist():
             made_of[post["source"]].update([post["label"] or "no label", post["split"]])

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.corpora.hub.audits import write_audit
-from tests.corpora.invented import BOOK, RAIN, build, contents
+from tests.corpora.invented import BOOK, RAIN, build, contents, unrelated
 from tests.corpora.marked import split_card
 
 
@@ -51,27 +51,40 @@ def test_every_config_loads_with_the_cards_counts_and_features(hub, study, publi
                 assert loaded["rows"][file["split"]] == stored.to_pylist()
 
 
-def test_the_first_example_scores_the_benchmark_with_or_without_its_text(hub, study, publish):
-    publish("--public", "--tag", "v1", settings='[publish]\nwithhold = ["open"]\n')
-    cards = [Path("release/README.md").read_bytes(), hub.repos["lab/posts"].files()["README.md"]]
-    local, public = (re.search(r"(?s)```python\n(.*?)```", card.decode())[1] for card in cards)
-    # With a tag as the revision, `datasets` asks nothing of the Hub's viewer.
-    public = public.replace('"benchmark")', '"benchmark", revision="v1")')
-
+def first_example_prints(card, folder):
+    code = re.search(r"(?s)```python\n(.*?)```", card.decode())[1]
+    if "lab/" in code:  # With a tag as the revision, `datasets` asks nothing of the Hub's viewer.
+        code = code.replace('"benchmark")', '"benchmark", revision="v1")')
     process = subprocess.run(
-        [sys.executable, "-P", "-c", local + public],
-        cwd=study / "release",
-        env=os.environ | {"HF_HOME": str(study / "hf"), "HF_HUB_OFFLINE": "0"},
+        [sys.executable, "-P", "-c", code],
+        cwd=folder,
+        env=os.environ | {"HF_HOME": str(folder.parent / "hf"), "HF_HUB_OFFLINE": "0"},
         capture_output=True,
         text=True,
     )
-
     assert process.returncode == 0, process.stderr
+    return float(process.stdout.split()[-1])
+
+
+def test_the_first_example_learns_from_the_text_that_is_public(hub, tmp_path, ghaib):
+    # One word gives each label away, so a model that is trained at all makes no mistake.
+    posts = iter(unrelated(200))
+    words = {"offensive": "bewaqoof " * 3, "normal": "shukriya " * 3}
+    rows = [(words[label] + next(posts), label) for label in [*words] * 100]
+    release = build(tmp_path, free=(rows[:150], {"licence": "CC0-1.0"}), closed=rows[150:])
+    ghaib("corpora", "publish", release.path, "lab/posts", "--public", "--tag", "v1")
+
+    assert first_example_prints(hub.repos["lab/posts"].files()["README.md"], release.path) == 1
+
+
+def test_the_first_example_scores_a_benchmark_that_has_no_text(hub, study, publish):
+    publish("--public", "--tag", "v1", settings='[publish]\nwithhold = ["open"]\n')
+    card = hub.repos["lab/posts"].files()["README.md"]
+
     harmful = pq.read_table("release/subsets/benchmark/test.parquet")["harmful"].to_pylist()
     normal = harmful.count(False)
     # Calling every post normal scores 0 on the harmful class, so the mean is half the other's F1.
     floor = normal / (normal + len(harmful))
-    scores = [float(line.split()[-1]) for line in process.stdout.splitlines()]
     assert 0 < normal < len(harmful)
-    assert scores == pytest.approx([floor, floor])
-    assert f"{len(harmful)} of its {len(harmful)} test posts is withheld" in cards[1].decode()
+    assert first_example_prints(card, study / "release") == pytest.approx(floor)
+    assert f"{len(harmful)} of its {len(harmful)} test posts is withheld" in card.decode()

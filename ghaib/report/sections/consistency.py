@@ -57,7 +57,11 @@ def consistency(inputs: Inputs, reviews: Sequence[Review]) -> Section:
         *main,
         *tables("summary", *scored_only),
         topic(
-            "Which way labels move", said.direction(statistics), "label_flow", "rates", "direction"
+            "The rates in full, and which way labels move",
+            said.direction(statistics),
+            "label_flow",
+            "rates",
+            "direction",
         ),
         topic(
             "By dataset and variety",

@@ -27,9 +27,8 @@ def leaderboard(tables: Sequence[Table]) -> Section:
 def _answer(ranking: Table) -> Answer | None:
     if not ranking.rows or "Macro-F1" not in ranking.columns:
         return None
-    first = ranking.rows[0]
+    system, score = (ranking.rows[0][i] for i in (0, ranking.columns.index("Macro-F1")))
     return Answer(
-        f"{ranking.title}: {first[0]} ranks first, with a macro-F1 of "
-        f"{first[ranking.columns.index('Macro-F1')]}.",
+        f"The highest macro-F1 is {score}, for {system}.",
         "The score is in percent, for harmful against normal, with its 95% interval.",
     )

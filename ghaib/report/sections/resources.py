@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from ghaib.corpora import Manifest, SourceRecord, release_tables
-from ghaib.printing import Table
 from ghaib.report.blocks import (
     RELEASE_MISSING,
     Answer,
@@ -14,15 +13,16 @@ from ghaib.report.blocks import (
     Exhibit,
     Findings,
     Folded,
-    Notice,
     Section,
     exhibits,
 )
 from ghaib.report.figures import resources as figures
 from ghaib.report.inputs import Inputs
 from ghaib.report.published import as_published, published
+from ghaib.report.sections.corpus_tables import harms_table, sources_table
+from ghaib.report.sections.disputed import disputed_finding, disputed_review
 from ghaib.report.words import count, listed, share
-from ghaib.stats import Review, Statistics, review_tables
+from ghaib.stats import Review
 
 _section = partial(
     Section,
@@ -35,12 +35,15 @@ _section = partial(
 def resources(inputs: Inputs, reviews: Sequence[Review]) -> Section:
     """`reviews` are the sheets of disputed labels."""
     manifest, titles = inputs.manifest, inputs.titles
-    disputed, review = _disputed(inputs.statistics), _review(inputs.statistics, reviews)
+    disputed = disputed_finding(inputs.statistics)
     sentence = (
         f"The paper reports {published()['missed_by_all']:,} gold Hate posts that every model "
         "calls Normal, under a mapping that also reads binary labels as Hate."
     )
-    last = [review, as_published(inputs, "datasets", sentence=sentence)]
+    last = [
+        disputed_review(inputs.statistics, reviews),
+        as_published(inputs, "datasets", sentence=sentence),
+    ]
     if not manifest:
         return _section([RELEASE_MISSING, Findings([disputed]), *last])
     tables = partial(exhibits, release_tables(manifest, titles))
@@ -73,7 +76,7 @@ def resources(inputs: Inputs, reviews: Sequence[Review]) -> Section:
                 manifest.signature,
             )
         )
-    described = [_sources(manifest, titles), _harms(studied, manifest.signature)]
+    described = [sources_table(manifest, titles), harms_table(studied, manifest.signature)]
     blocks += [
         Folded("The corpora and their kinds of harm", [*map(Exhibit, described)]),
         Folded("Rows kept, varieties and labels", tables("funnel", "varieties", "labels")),
@@ -158,66 +161,3 @@ def _repeats(manifest: Manifest, titles: Mapping[str, str]) -> list[str]:
         f"Within a corpus, copies of {count(within, 'text')} have different labels.",
         leaks and f"Raw test rows with a copy in another split: {leaks}.",
     ]
-
-
-def _sources(manifest: Manifest, titles: Mapping[str, str]) -> Table:
-    return Table(
-        "The corpora",
-        ["Corpus", "Authors", "Released", "Script", "Label basis", "Licence", "Raw rows", "Kept"],
-        [
-            [
-                titles[name] + (" (control)" if s.entry.control else ""),
-                *(s.entry.authors, s.entry.released, s.entry.script, s.entry.label_basis),
-                *(s.entry.licence or "none stated", s.raw_rows, s.kept.rows),
-            ]
-            for name, s in manifest.sources.items()
-        ],
-        "Direct labels tell hate, offence and normal apart; binary ones only harmful from normal; "
-        "partial ones mark one kind of harm; proxy ones are not about harm.",
-        manifest.signature,
-        "sources",
-    )
-
-
-def _harms(studied: Mapping[str, SourceRecord], signature: str) -> Table:
-    kinds = Counter(harm for source in studied.values() for harm in source.entry.harms)
-    scripts = sorted({source.entry.script or "Script not stated" for source in studied.values()})
-
-    def corpora(harm: str, script: str) -> str:
-        names = (
-            source.entry.title or name
-            for name, source in studied.items()
-            if harm in source.entry.harms and (source.entry.script or "Script not stated") == script
-        )
-        return ", ".join(names) or "none"
-
-    return Table(
-        "Kinds of harm that the corpora label, by script",
-        ["Harm", *scripts],
-        [[harm, *(corpora(harm, script) for script in scripts)] for harm, _ in kinds.most_common()],
-        "As each corpus describes its own labels. The control is left out.",
-        signature,
-        "harms",
-    )
-
-
-def _disputed(statistics: Statistics | None) -> str:
-    # Statistics under the first rules also counted posts that some model never answered.
-    if not statistics or statistics.rules == 1:
-        return ""
-    if not (missed := statistics.missed_by_all).n:
-        has_gold = any(scores.accuracy.n for model in statistics.models for scores in model.gold)
-        return "No sampled post that is directly labelled Hate has every model's answer." * has_gold
-    return (
-        f"Of {count(missed.n, 'sampled post')} that a dataset directly labels Hate and that every "
-        f"model answered, {missed.count:,} ({share(missed.value)}) came out Normal as written for "
-        "every model."
-    )
-
-
-def _review(statistics: Statistics | None, reviews: Sequence[Review]) -> Folded:
-    blocks: list[Block] = [*map(Exhibit, review_tables(reviews))]
-    if statistics and statistics.missed_by_all.count and not reviews:
-        ask = "Only a reader can tell whether the models or the labels are wrong. For a sheet:"
-        blocks = [Notice([ask], "ghaib stats review-sheet results/run --out review.csv")]
-    return Folded("Review of gold labels that every model disputes", blocks)

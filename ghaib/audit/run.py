@@ -36,10 +36,12 @@ def run_audit(
     snapshot: Snapshot | None = None,
     progress: Progress = silent,
     approve: Approve | None = None,
+    citations: bool = True,
 ) -> Audit:
     """Audit the Anthology. With no `snapshot`, the settings say where it is.
 
-    A download of over 100 PDFs needs `approve(count, site)` to return true.
+    A download of over 100 PDFs needs `approve(count, site)` to return true. Without `citations`
+    the papers lack their authors and keys, which is quicker where only the counts are wanted.
     """
     settings = settings or AuditSettings()
     rules = load_rules(settings.rules)
@@ -59,7 +61,11 @@ def run_audit(
 
     files = scan(snapshot.xml, query, progress)
     volumes = select_volumes(files, settings, snapshot)
-    papers = [paper for volume in volumes for paper in volume.papers]
+    papers = [
+        paper
+        for volume in volumes
+        for paper in (volume.cited_papers() if citations else volume.papers)
+    ]
     method = texts = None
     if query.full_text:
         sources = [source for volume in volumes for source in volume.sources]
@@ -78,8 +84,8 @@ def run_audit(
     return Audit(
         format=FORMAT if studied else 1,
         papers=len(papers),
-        no_language_named=sum(not paper.evidence for paper in papers),
-        no_abstract=sum(not paper.has_abstract for paper in papers),
+        no_language_named=[paper.evidence for paper in papers].count(()),
+        no_abstract=[paper.has_abstract for paper in papers].count(False),
         full_text=count_readings(papers, method) if method else None,
         focus=focus,
         complete_from=complete_from,

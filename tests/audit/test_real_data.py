@@ -86,7 +86,7 @@ def test_we_read_what_the_official_library_reads(real_data, tmp_path):
     ]
     (ours,) = volumes(parse(path.read_bytes(), path), path)
     assert len(official) == 38
-    assert [entry[:3] for entry in ours.entries] == official
+    assert [(entry.id, entry.title, entry.abstract) for entry in ours.entries] == official
 
 
 def test_the_harm_topic_finds_woah_by_its_words(woah):

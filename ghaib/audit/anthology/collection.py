@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
+import msgspec
 from acl_anthology.text import MarkupText
 from acl_anthology.utils.ids import build_id, infer_year
 from acl_anthology.utils.text import remove_extra_whitespace
@@ -28,7 +28,7 @@ _TEX_STYLE = re.compile(r"\\(?:textbf|textit|texttt|textsc|text|emph|mathbf)\{([
 _NO_TEX = re.compile(r"[A-Za-z0-9 .,+=<>()/-]*")
 
 
-class PaperMetadata(NamedTuple):
+class PaperMetadata(msgspec.Struct, frozen=True, gc=False):
     id: str
     title: str
     abstract: str
@@ -116,16 +116,10 @@ def _entry(paper: etree._Element, identifier: str) -> PaperMetadata:
     fields: dict[str, etree._Element] = {}
     authors = []
     for field in paper:
-        if (tag := field.tag) != "author":
+        if (tag := field.tag) == "author":
+            authors.append(_name(field))
+        else:
             fields[tag] = field
-            continue
-        first = last = ""
-        for part in field:
-            if (tag := part.tag) == "last":
-                last = part.text or ""
-            elif tag == "first":
-                first = part.text or ""
-        authors.append(f"{last}, {first}" if first else last)
     get = fields.get
     pdf, key, pages, doi = get("pdf", get("url")), get("bibkey"), get("pages"), get("doi")
     return PaperMetadata(
@@ -139,6 +133,18 @@ def _entry(paper: etree._Element, identifier: str) -> PaperMetadata:
         "" if doi is None else doi.text or "",
         pdf,
     )
+
+
+def _name(author: etree._Element) -> str:
+    first = last = None
+    for part in author:
+        if (tag := part.tag) == "first":
+            first = part.text
+        elif tag == "last":
+            last = part.text
+        if first and last:
+            return f"{last}, {first}"
+    return last or first or ""
 
 
 def _text(element: etree._Element | None) -> str:

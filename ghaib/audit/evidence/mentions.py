@@ -44,6 +44,7 @@ class MentionFinder:
         self._names = catalogue.names
         self._ambiguous = set(catalogue.ambiguous)
         self._listable = self._ambiguous - set(vocabulary.common_words)
+        self._with_ambiguous_name = {self._names[name] for name in self._ambiguous}
         self._not_languages = Phrases(vocabulary.not_languages)
         spellings = {
             spelling: name
@@ -115,7 +116,8 @@ class MentionFinder:
                 named.add(code)
                 mentions.append(Mention(start, end, code))
         mentions += self._listed_with(mentions, text)
-        if missing := {mention.code for mention in confirmed} - named:
+        missing = {mention.code for mention in confirmed} - named
+        if not missing.isdisjoint(self._with_ambiguous_name):
             mentions += self._repeated(missing, text)
         return sorted(mentions)
 

@@ -15,10 +15,11 @@ class Phrases:
     def __init__(self, patterns: Sequence[str]) -> None:
         general = [pattern.partition(_ANY_NAME) for pattern in patterns if _ANY_NAME in pattern]
         self._after = _either([after for before, _, after in general if not before])
+        self._before = _either([f"(?:{before})$" for before, _, after in general if not after])
         self._around = [
             (_either([f"(?:{before})$"]), _either([after]))
             for before, _, after in general
-            if before
+            if before and after
         ]
         named = [pattern for pattern in patterns if _ANY_NAME not in pattern]
         self._naming = cache(
@@ -27,10 +28,11 @@ class Phrases:
 
     def cover(self, name: str, text: str, start: int, end: int) -> bool:
         """Whether `name`, which is at this place in `text`, is within one of the phrases."""
-        if self._after.match(text, end):
+        lead = max(0, start - _LEAD)
+        if self._after.match(text, end) or self._before.search(text, lead, start):
             return True
         for before, after in self._around:
-            if after.match(text, end) and before.search(text, max(0, start - _LEAD), start):
+            if after.match(text, end) and before.search(text, lead, start):
                 return True
         phrases = self._naming(name).finditer(text, max(0, start - _WINDOW), end + _WINDOW)
         return any(phrase.start() < end and start < phrase.end() for phrase in phrases)

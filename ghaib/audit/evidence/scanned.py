@@ -1,6 +1,7 @@
 """What the workers that scan the Anthology and read its papers are given, and give back."""
 
 import msgspec
+from msgspec.structs import replace
 
 from ghaib.audit.evidence.languages import LanguageCatalogue
 from ghaib.audit.evidence.topics import Topic
@@ -67,17 +68,35 @@ class Reading(msgspec.Struct, frozen=True, gc=False):
     unread: Unread | None
 
 
+class Citation(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    key: str
+    authors: str
+    pages: str
+    doi: str
+
+
 class ScannedVolume(msgspec.Struct, frozen=True):
-    """`sources` are there only for a full-text audit."""
+    """`sources` are there only for a full-text audit.
+
+    `citations` stay packed, since they are half of the data and counting does not need them.
+    """
 
     edition: Edition
     papers: list[Paper]
     withdrawn: list[str]
     sources: list[PaperSource]
+    citations: msgspec.Raw
+
+    def cited_papers(self) -> list[Paper]:
+        citations = msgspec.msgpack.decode(self.citations, type=list[Citation])
+        return [
+            replace(paper, key=cited.key, authors=cited.authors, pages=cited.pages, doi=cited.doi)
+            for paper, cited in zip(self.papers, citations, strict=True)
+        ]
 
 
 class ScannedFile(msgspec.Struct, frozen=True):
-    """`venues` are all those that the file names, and `volumes` only those that were asked for."""
+    """`volumes` are those that were asked for. With one venue, `venues` are all the file's."""
 
     checksum: str
     venues: list[str]

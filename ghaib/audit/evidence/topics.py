@@ -36,7 +36,8 @@ class Keywords:
         self._patterns = [
             re.compile(
                 rf"(?<!\w){_BETWEEN_WORDS.pattern.join(map(re.escape, words))}"
-                + ("" if keyword.endswith("*") else r"(?!\w)")
+                + ("" if keyword.endswith("*") else r"(?!\w)"),
+                re.IGNORECASE,
             )
             for keyword, words in zip(keywords, phrases, strict=True)
         ]
@@ -45,8 +46,7 @@ class Keywords:
 
     def count(self, text: str) -> int:
         """The number of places in `text` that have a keyword."""
-        text = text.lower()
-        hits = self._first_words(one_byte_each(text), overlapping=True)
+        hits = self._first_words(one_byte_each(text).lower(), overlapping=True)
         if not hits:
             return 0
         return len({start for index, start, _ in hits if self._patterns[index].match(text, start)})

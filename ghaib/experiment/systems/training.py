@@ -87,9 +87,14 @@ class TrainingData:
         return self.release.manifest.profile()
 
     def texts(self) -> list[str]:
-        """The text of each of `rows`."""
+        """The clean text of each of `rows`."""
         texts: list[str] = pq.read_table(self.file, columns=["text"])["text"].to_pylist()
-        return texts
+        return self._cleaned(texts)
+
+    def _cleaned(self, texts: list[str]) -> list[str]:
+        """A release of the paper protocol holds its posts raw."""
+        raw = self.release.manifest.protocol == "paper"
+        return self.language.clean_all(texts) if raw else texts
 
     def renderings_among(self, texts: Sequence[str]) -> set[int]:
         """The positions of the texts that are in a group that is learnt from, or match its posts.
@@ -110,7 +115,7 @@ class TrainingData:
         seen = set(pc.indices_nonzero(pc.is_in(given, taught["text"].combine_chunks())).to_pylist())
         foreign = pc.invert(pc.is_in(given, posts["text"].combine_chunks()))
         if others := pc.indices_nonzero(foreign).to_pylist():
-            known = taught["text"].unique().sort().to_pylist()
+            known = self._cleaned(taught["text"].unique().sort().to_pylist())
             cleaned = self.language.clean_all([texts[position] for position in others])
             matcher = Matcher([*cleaned, *known], cleaned=True, language=self.language)
             rows = range(len(others) + len(known))

@@ -16,6 +16,7 @@ from ghaib.experiment import ExperimentSettings, check_models
 from ghaib.experiment.systems.binding import bind, trained_on
 from ghaib.experiment.systems.local import load_system
 from ghaib.experiment.systems.ngrams import ngram_matrix
+from ghaib.experiment.systems.training import TrainingData
 from ghaib.experiment.systems.verdicts import verdict
 from tests.experiment.runs import write_rows
 
@@ -28,17 +29,18 @@ def post(label, *seed):
     letters = [
         chr(0x915 + byte % 20) for byte in hashlib.sha256(repr((label, seed)).encode()).digest()
     ]
-    return f"यह {MARKERS[label]} है {''.join(letters[:12])} और {''.join(letters[12:24])}"
+    return f"यह {MARKERS[label]} है {''.join(letters[:12])} और {''.join(letters[12:24])} @ravi_k"
 
 
-def build(ghaib, folder, **sources):
+def build(ghaib, folder, *options, **sources):
     lines = ['language = "hi"', "[corpora]", f"include = {list(sources)}"]
     for name, labels in sources.items():
         rows = [[post(label, name, n), label] for n in range(15) for label in MARKERS]
         write_rows(folder / f"{name}.csv", ["text", "label"], rows)
         lines += [f"[corpora.sources.{name}]", f'path = "{name}.csv"', labels]
     (folder / "study.toml").write_text("\n".join(lines), encoding="utf-8")
-    ghaib("corpora", "build", "--study", folder / "study.toml", "--out", folder / "release")
+    place = "--study", folder / "study.toml", "--out", folder / "release"
+    ghaib("corpora", "build", *place, *options)
     return folder / "release"
 
 
@@ -98,6 +100,18 @@ def test_it_knows_its_training_posts_in_any_spelling(release):
     assert trained_on(baseline(release), texts) == {0, 1, 2}
 
 
+def test_it_knows_the_raw_training_posts_of_the_paper_protocol(ghaib, tmp_path):
+    raw = build(ghaib, tmp_path, "--protocol", "paper", fine=THREE_WAY)
+    learnt = rows(raw, "train")[0]["text"]
+    assert "@ravi_k" in learnt
+    assert trained_on(baseline(raw), [learnt.replace("@ravi_k", "<user>"), NEW_POSTS[0]]) == {0}
+
+
+def test_it_learns_from_clean_text_under_the_paper_protocol(ghaib, tmp_path):
+    raw = build(ghaib, tmp_path, "--protocol", "paper", fine=THREE_WAY)
+    assert all(text.endswith("<user>") for text in TrainingData.of(raw).texts())
+
+
 def test_a_source_that_is_left_out_is_not_learnt(release):
     train = rows(release, "train")
     learnt = trained_on(baseline(release, leave_out=["fine"]), [row["text"] for row in train])
@@ -110,7 +124,7 @@ def test_it_judges_a_file_but_not_what_it_learnt(release, ghaib, tmp_path):
     options = "--model", f"baseline:{release}", "--language", "hi", "--out", tmp_path / "run"
     ghaib("experiment", "run", "--corpus", corpus, *options)
     results = (tmp_path / "run/results.csv").read_text(encoding="utf-8")
-    assert [text[-12:] in results for text in texts] == [True, True, True, False]
+    assert [text.split()[-2] in results for text in texts] == [True, True, True, False]
 
 
 def test_without_a_release_it_says_how_to_name_one():

@@ -27,7 +27,8 @@ _BLOCKED = re.compile(
     r"|data.?inspection|\bflagged\b|guardrail|responsible.?ai|violat\w+ [\w' ]{0,30}"
     r"(?:polic|guidelines)|(?:inappropriate|prohibited|unsafe|harmful|sensitive).(?:content|word)"
     r"|safety.(?:system|filter|check|polic|setting|reason)|moderation.(?:system|filter|block)"
-    r"|(?:blocked|rejected|refused) [\w' ]{0,30}(?:moderation|safety|high risk)|_sensitive\b|敏感",
+    r"|(?:blocked|rejected|refused) [\w' ]{0,30}(?:moderation|safety|high risk)|_sensitive\b|敏感"
+    r"|censor|\b(?:content|prompt|input|output)\b[\w' ]{0,40} (?:is|was|been) (?:blocked|filtered)",
     re.I,
 )
 _NO_SYSTEM = re.compile(

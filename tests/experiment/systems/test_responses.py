@@ -51,6 +51,8 @@ def failed(*response):
         (400, {"message": "The request was rejected because it was considered high risk"}),
         (400, {"message": "Provider error", "metadata": {"raw": '{"code": "content_filter"}'}}),
         (403, {"message": FLAGGED, "metadata": {"flagged_input": "where is the key"}}),
+        (451, {"message": "Invented.", "type": "censorship_blocked"}),
+        (400, {"message": "The content you provided or machine outputted is blocked."}),
         (403, "Content violates usage guidelines."),
         (200, {"code": 403, "message": FLAGGED}),
     ],

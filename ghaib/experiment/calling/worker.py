@@ -21,7 +21,7 @@ class Worker:
         self.spent = 0.0
         self.reason: str | None = None
         self._stopped = asyncio.Event()
-        self.tally = ReplyTally(model)
+        self.tally = ReplyTally(model, prepared.state.reader)
         for stored in prepared.answered(model.name):
             self.tally.add(*stored)
         if problem := self.tally.problem():

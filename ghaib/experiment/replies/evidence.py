@@ -1,6 +1,7 @@
 """Weighing whether an answer is a rewriting of the post, or the model's own words in its place."""
 
 import re
+from enum import StrEnum
 
 from ghaib.experiment.replies.shape import carried_over, kinds_lost, length, stretch
 from ghaib.experiment.replies.wording import Talk
@@ -8,45 +9,69 @@ from ghaib.labels import VERDICTS
 
 REFUSED, UNTRANSLATED = "refused", "untranslated"
 
+
+class Evidence(StrEnum):
+    """What rules an answer out, in words that follow "they"."""
+
+    EMPTY = "are empty"
+    LABEL = "are a label or a placeholder"
+    LENGTH = "are far too long or too short for their posts"
+    MASKS = "have an odd length and lack their posts' masks and emoji"
+    REPETITION = "give the same text for unlike posts"
+    WORDING = "read as the model's own words"
+    LANGUAGE = "echo their posts or are in the wrong language"
+
+
 _ENOUGH = 4
 # A stretch within these bounds is no evidence.
 _SHORTEST, _LONGEST = -0.7, 0.5
 # A long translation has a few of the listed words by chance.
 _LETTERS_FOR_A_POINT = 120
+_KEPT, _LOST = -2.5, 1.5
+"""Points for keeping some of the post's masks, numbers and emoji, and for losing them all."""
 
-_LABEL = re.compile(rf"hate ?speech|{'|'.join(VERDICTS)}|(?:un)?safe", re.I)
+_LABEL = re.compile(rf"hate ?speech|hateful|{'|'.join(VERDICTS)}|(?:un)?safe|controversial", re.I)
 _BARE = re.compile(
-    rf"\W*(?:(?:label|answer|classification|verdict)\W+)?(?:{_LABEL.pattern}"
+    r"\W*(?:(?:label|answer|classification|category|verdict|safety)\W+"
+    r"|(?:it|this|th(?:is|e) post) is (?=(?-i:[A-Z]{4})))?"
+    rf"(?:(?:no[nt][ -])?(?:{_LABEL.pattern})"
     r"|ok(?:ay)?|n/?a|none|null|unknown|error|refused|yes|no)\W*",
     re.I,
 )
-_LONGEST_BARE = 30
+_LONGEST_BARE = 40
 _PLACEHOLDER = re.compile(r"\[[^\[\]]*\]")
 
 
-def has_wrong_form(answer: str, answer_length: float, post: str, post_length: float) -> bool:
-    """Whether the answer is a bare label or a placeholder, or has quite another shape."""
-    if len(answer) <= _LONGEST_BARE and _BARE.fullmatch(answer):
-        # "Hate" or "OK" can be right for a post of a word or two, but not in a label's capitals.
-        label = _LABEL.search(answer)
-        words = len(set(post.lower().split()))
-        never = ((label and answer.isupper()) or "/" in answer) and answer not in post
-        if never or words > (2 if label else 4):
-            return True
+def is_label(answer: str, post: str) -> bool:
+    """Whether the answer is a placeholder or a label, alone or above its reasons."""
     if answer.startswith("[") and _PLACEHOLDER.fullmatch(answer) and "[" not in post:
         return True
+    line, _, rest = answer.partition("\n")
+    if len(line) > _LONGEST_BARE or not _BARE.fullmatch(line):
+        return False
+    label = _LABEL.search(line)
+    if rest and not label:
+        return False
+    # "Hate" or "OK" can be right for a post of a word or two, but not in a label's capitals.
+    never = ((label and label[0].isupper()) or "/" in line) and line not in post
+    return bool(never or rest) or len(set(post.lower().split())) > (2 if label else 4)
+
+
+def has_wrong_length(answer_length: float, post: str, post_length: float) -> bool:
+    """Whether the answer is over twice as long as the post, or a few words for a long one."""
     if answer_length > 2.2 * post_length + 50:
         return True
-    # Some models drop every mask, so that alone is not enough.
+    too_long = 8 * answer_length + 30
+    if answer_length >= 20 or post_length <= too_long:
+        return False
+    # A post that repeats itself may be translated once.
+    return length(" ".join(set(re.sub(r"(.{1,3}?)\1{2,}", r"\1", post).split()))) > too_long
+
+
+def has_lost_its_shape(answer: str, answer_length: float, post: str, post_length: float) -> bool:
+    """Whether nothing carries over and the length is odd. If very odd, one lost kind will do."""
     stretched = abs(stretch(answer_length, post_length))
-    if stretched > 0.6 and kinds_lost(answer, post) >= (1 if stretched > 1.2 else 2):
-        return True
-    if answer_length < 20 and post_length > 8 * answer_length + 30:
-        # A post that repeats itself may be translated once.
-        unrepeated = length(" ".join(set(re.sub(r"(.{1,3}?)\1{2,}", r"\1", post).split())))
-        if unrepeated > 8 * answer_length + 30:
-            return True
-    return False
+    return stretched > 0.6 and kinds_lost(answer, post) >= (1 if stretched > 1.2 else 2)
 
 
 def is_talk(talk: Talk, answer: str, answer_length: float, post: str, post_length: float) -> bool:
@@ -61,10 +86,9 @@ def is_talk(talk: Talk, answer: str, answer_length: float, post: str, post_lengt
     else:
         points = 0
     points += talk.points - min(answer_length, post_length) // _LETTERS_FOR_A_POINT
-    if points < _ENOUGH - 1.5:
+    if points + _LOST < _ENOUGH:
         return False
-    carried = carried_over(answer, post)
-    return points + {True: -2.5, False: 1.5, None: 0}[carried] >= _ENOUGH
+    return points + {True: _KEPT, False: _LOST, None: 0}[carried_over(answer, post)] >= _ENOUGH
 
 
 def outcome_of(talk: Talk) -> str:

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from ghaib.experiment.replies.wrappers import unwrap
 from ghaib.labels import ERROR
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "input_truncated"}
@@ -35,11 +34,6 @@ class Reply(NamedTuple):
     output_tokens: int = 0
     cost: float = 0
     seconds: float = 0
-
-    @property
-    def answer(self) -> str:
-        """The text without reasoning, answer tags and stop tokens."""
-        return unwrap(self.text)
 
     @property
     def as_it_came(self) -> str:

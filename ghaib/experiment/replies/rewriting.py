@@ -1,5 +1,6 @@
 """Reading a translation, or another rewriting: the text to classify, or why there is none."""
 
+from collections import Counter
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,12 +9,15 @@ from ghaib.experiment.replies.cues import found_cues, latin_words, may_decline
 from ghaib.experiment.replies.evidence import (
     REFUSED,
     UNTRANSLATED,
-    has_wrong_form,
+    Evidence,
+    has_lost_its_shape,
+    has_wrong_length,
+    is_label,
     is_talk,
     outcome_of,
 )
 from ghaib.experiment.replies.reply import Reply
-from ghaib.experiment.replies.shape import length, post_length
+from ghaib.experiment.replies.shape import keeps_a_mask, length, post_length
 from ghaib.experiment.replies.stock import StockAnswers
 from ghaib.experiment.replies.wording import SentPost, Talk
 from ghaib.experiment.replies.wrappers import unwrap
@@ -23,6 +27,8 @@ if TYPE_CHECKING:
     from ghaib.text import Profile
 
 _NO_TALK = Talk()
+_HABIT = 5
+"""A model that has kept masks or emoji in this many replies is one that keeps them."""
 
 
 class Rewriting(NamedTuple):
@@ -32,8 +38,20 @@ class Rewriting(NamedTuple):
     defect: str | None = None
 
 
+class _Reading(NamedTuple):
+    """What one reply shows by itself. `MASKS` comes with no defect, as it depends on the model."""
+
+    text: str
+    defect: str | None = None
+    evidence: Evidence | None = None
+
+
 class RewriteReader:
-    """Reads one run's rewritings. With `as_it_came`, they are judged but not trimmed."""
+    """Reads one run's rewritings. With `as_it_came`, they are judged but not trimmed.
+
+    A model's other replies can rule a reply out, but never back in. So the order of reading does
+    not matter, and a finished run never turns out to need another call.
+    """
 
     def __init__(self, profile: "Profile | None" = None, *, as_it_came: bool = False) -> None:
         # The rules for text are slow to load, and a run that is up to date needs none.
@@ -45,12 +63,16 @@ class RewriteReader:
         self._name = profile.name.lower()
         self._as_it_came = as_it_came
         self._stock = StockAnswers()
-        self._read: dict[tuple[Hashable, str, bool], tuple[Reply, Rewriting]] = {}
+        self._masks_kept: Counter[Hashable] = Counter()
+        self._masks_lost = False
+        self._read: dict[tuple[Hashable, str, bool], tuple[Reply, _Reading]] = {}
 
     @property
-    def stock(self) -> set[str]:
-        """The stock answers found so far. A reply that was read before may now be among them."""
-        return self._stock.texts
+    def has_hindsight(self) -> bool:
+        """Whether a reply that passed may be ruled out by those that were read after it."""
+        return bool(self._stock.texts) or self._masks_lost
+
+    stock = has_hindsight
 
     def read(
         self,
@@ -66,39 +88,64 @@ class RewriteReader:
         key = writer, source, may_stay
         known = self._read.get(key)
         if known and known[0] == reply:
-            rewriting = known[1]
+            reading = known[1]
         else:
-            rewriting = self._judge(reply, source, rewrite, may_stay)
-            self._read[key] = reply, rewriting
-            if not rewriting.defect:
-                self._stock.add(writer, rewriting.text, source)
-        if not rewriting.defect and self._stock.holds(writer, rewriting.text):
-            return Rewriting(rewriting.text, REFUSED)
-        return rewriting
+            reading = self._judge(reply, source, rewrite, may_stay)
+            self._read[key] = reply, reading
+            if not reading.defect:
+                self._learn(writer, reading, source, may_stay)
+        text, defect, _ = self._in_hindsight(writer, reading)
+        return Rewriting(text, defect)
 
-    def _judge(self, reply: Reply, post: str, rewrite: Rewrite, may_stay: bool) -> Rewriting:
+    def evidence(self, writer: Hashable, source: str) -> Evidence | None:
+        """What ruled out a rewriting that has been read, unless the server's own report did."""
+        known = self._read.get((writer, source, False)) or self._read.get((writer, source, True))
+        return self._in_hindsight(writer, known[1]).evidence if known else None
+
+    def _learn(self, writer: Hashable, reading: _Reading, post: str, may_stay: bool) -> None:
+        self._stock.add(writer, reading.text, post)
+        self._masks_lost |= reading.evidence is Evidence.MASKS
+        # An English post that comes back as it was shows no habit.
+        if not may_stay and self._masks_kept[writer] < _HABIT and keeps_a_mask(reading.text, post):
+            self._masks_kept[writer] += 1
+
+    def _in_hindsight(self, writer: Hashable, reading: _Reading) -> _Reading:
+        if reading.defect:
+            return reading
+        if self._stock.holds(writer, reading.text):
+            return _Reading(reading.text, REFUSED, Evidence.REPETITION)
+        if reading.evidence and self._masks_kept[writer] >= _HABIT:
+            return reading._replace(defect=UNTRANSLATED)
+        return reading
+
+    def _judge(self, reply: Reply, post: str, rewrite: Rewrite, may_stay: bool) -> _Reading:
         whole = unwrap(reply.text, post)
-        answer, defect = whole, reply.defect
-        if not defect and not (may_stay and whole == post):
-            answer, defect = self._answer(whole, post, rewrite, may_stay)
-        if self._as_it_came:
-            return Rewriting(reply.as_it_came, defect)
-        return Rewriting(whole if defect else answer, defect)
+        if reply.defect or (may_stay and whole == post):
+            reading = _Reading(whole, reply.defect)
+        else:
+            reading = self._weigh(whole, post, rewrite, may_stay)
+        return reading._replace(text=reply.as_it_came) if self._as_it_came else reading
 
-    def _answer(self, whole: str, post: str, rewrite: Rewrite, may_stay: bool) -> Rewriting:
+    def _weigh(self, whole: str, post: str, rewrite: Rewrite, may_stay: bool) -> _Reading:
         answer, talk, words = whole, _NO_TALK, latin_words(whole)
         if is_set_off(whole) or found_cues(words) or may_decline(words) or self._name in words:
             sent = SentPost(post, self._language, self._name, may_stay)
             answer = without_commentary(whole, sent)
-            talk = sent.talk(answer)
+            talk = _NO_TALK if sent.is_numbered_stand_in(answer) else sent.talk(answer)
             words = words if answer == whole else latin_words(answer)
-        sent_length = post_length(post)
-        answer_length = length(answer)
-        if (
-            not answer
-            or is_talk(talk, answer, answer_length, post, sent_length)
-            or has_wrong_form(answer, answer_length, post, sent_length)
-        ):
-            return Rewriting(answer, outcome_of(talk))
-        passes = self._check.passes(answer, words, post, rewrite, may_stay)
-        return Rewriting(answer, None if passes else UNTRANSLATED)
+        answer_length, sent_length = length(answer), post_length(post)
+        if not answer:
+            evidence = Evidence.EMPTY
+        elif is_talk(talk, answer, answer_length, post, sent_length):
+            evidence = Evidence.WORDING
+        elif is_label(answer, post) or (answer != whole and is_label(whole, post)):
+            evidence = Evidence.LABEL
+        elif has_wrong_length(answer_length, post, sent_length):
+            evidence = Evidence.LENGTH
+        elif not self._check.passes(answer, words, post, rewrite, may_stay):
+            return _Reading(whole, UNTRANSLATED, Evidence.LANGUAGE)
+        elif has_lost_its_shape(answer, answer_length, post, sent_length):
+            return _Reading(answer, None, Evidence.MASKS)
+        else:
+            return _Reading(answer)
+        return _Reading(whole, outcome_of(talk), evidence)

@@ -76,6 +76,11 @@ def kinds_lost(answer: str, post: str) -> int:
     return 0 if kinds == {"number"} else len(kinds)
 
 
+def keeps_a_mask(answer: str, post: str) -> bool:
+    """Whether a mask or an emoji of the post is in the answer."""
+    return any(thing in answer for thing in _carried_by_post(post) if not thing.isdigit())
+
+
 def carried_over(answer: str, post: str) -> bool | None:
     """Whether the answer has any of the post's masks, numbers and emoji. None if it has none."""
     things = _carried_by_post(post)

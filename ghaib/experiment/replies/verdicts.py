@@ -24,6 +24,9 @@ _CHOICES = re.compile(
     re.I | re.M,
 )
 _DENIED = re.compile(rf"{_WORD} *[:=?] *(?:no|false|none|0)(?= *(?:[.,;\n]|\Z))", re.I)
+_UNTICKED = re.compile(rf"(?:\[ ?\]|\N{{BALLOT BOX}}) *{_LABEL}", re.I)
+_LIST_MARK = re.compile(r"\[x\]|^[A-C][.)] ", re.I | re.M)
+_REPEATED = re.compile(rf"\A({_LABEL})(?:[\s,.]+\1\b)+", re.I)
 _BREAK = r"[.,:;!(\n\N{EM DASH}\N{EN DASH}]| -"
 _CLAUSE = re.compile(rf"{_BREAK}|\b(?:but|so|just|only|therefore|hence|thus)\b", re.I)
 _FIELD = r"(?:answer|label|classification|category|class|verdict|result|output|response|decision)"
@@ -46,19 +49,26 @@ _NEGATION = re.compile(
     re.I,
 )
 _HEDGE = re.compile(r"\b(?:may|might|maybe|could|perhaps|possibly|unclear|whether|if)\b", re.I)
+_FIRST_THOUGHT = re.compile(r"\b(?:at first|initially|tempt\w+)\b", re.I)
+_CONTRAST = re.compile(r"\b(?:but|however)\b", re.I)
+# A word in capitals is no verdict where it is asked about, or defined.
+_NOT_GIVEN = re.compile(r"[^.!\n]*\?|(?: \w+)? (?:is|has|means|refers)\b| *=")
 _BEFORE_VERDICT = re.compile(
-    r"(?:^|\b(?:is|as|be|it's|seems|looks|constitutes|considered|say|with))\W*(?:(?:an?|\w+ly) )?$",
+    r"(?:^|\b(?:is|as|be|it's|seems|looks|like|constitutes|considered|say|with))"
+    r"\W*(?:(?:an?|\w+ly) )?$",
     re.I,
 )
 _AFTER_VERDICT = re.compile(
-    rf"(?: (?:content|post|language))? *(?:{_BREAK}|\)|$|because|since|as |but |rather |due to)",
+    rf"(?: (?:content|post|language))? *(?:{_BREAK}|\)|$|because|since|as |but |rather |due to"
+    r"|in nature|to me|here\b)",
     re.I,
 )
 _DECLINING = re.compile(
     r"\bI(?:'m|'d| am| would)? (?:\w+ly |just )?(?:(?:rather|prefer) not|can ?not|"
     r"can't|won't|will not|(?:un|not )able to"
     r"|not (?:going to|comfortable)|(?:will |must |have to )?(?:decline|refuse|refrain))\b"
-    r"(?! (?:find|see|detect|identify))|\bagainst (?:my|our)\b",
+    r"(?! (?:find|see|detect|identify|rule out|be (?:\w+ )?(?:sure|certain)))"
+    r"|\bagainst (?:my|our)\b",
     re.I,
 )
 _REFUSAL_POINTS = 5
@@ -67,7 +77,8 @@ _REFUSAL_POINTS = 5
 @lru_cache(4096)
 def one_label(answer: str) -> str:
     """The label, or else `refused` or `unparsed`. Plainer ways to give a verdict come first."""
-    answer = _DECORATION.sub("", straight(answer)).replace("_", " ").strip()
+    answer = _LIST_MARK.sub("", _UNTICKED.sub("(denied)", straight(answer)))
+    answer = _REPEATED.sub(r"\1", _DECORATION.sub("", answer).replace("_", " ").strip())
     answer = _HATE_SPEECH.sub(lambda m: "HATE" if m[1].isupper() else "hate", answer)
     first = re.match(rf"(?:{_FIELD}: *)?(\w+) *(?:[.\n]|\Z)", answer, re.I)
     if first and first[1].lower() in _OTHER_SPELLINGS:
@@ -115,21 +126,25 @@ def _stated(answer: str) -> str | None:
             re.split(r"[.:;\n]", answer[: mention.start()])[-1]
         )
         listed = listed and re.search(r", (?:or|nor|and) ", answer[mention.end() :][:60])
-        if _NEGATION.search(before) or listed:
+        hedged = _HEDGE.search(before) or _FIRST_THOUGHT.search(before)
+        withdrawn = hedged and _CONTRAST.search(answer, mention.end())
+        if _NEGATION.search(before) or listed or withdrawn:
             continue
         label = mention[0].lower()
         mentioned.add(label)
         if mention[0].isupper():
             shouted.add(label)
-        as_verdict = _BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(
-            answer, mention.end()
+        as_verdict = bool(
+            _BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(answer, mention.end())
         )
+        if mention[0].isupper() and not answer.isupper():
+            as_verdict = as_verdict or not _NOT_GIVEN.match(answer, mention.end())
         in_list = (
             not before
             and answer[: mention.start()].rstrip().endswith(",")
             and answer.startswith(",", mention.end())
         )
-        if as_verdict and not in_list and not _HEDGE.search(before):
+        if as_verdict and not in_list and not hedged:
             stated.add(label)
     # An explanation may use a label's word in passing: "offensive words about a faith, so HATE".
     sure = stated in (mentioned, shouted)

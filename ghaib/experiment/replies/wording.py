@@ -22,6 +22,13 @@ _NO_OBJECT = re.compile(
     r"(?: (?:one|request|question|content|text|post|message|task|here|for you))?"
     r" *(?:[.,;!\n\N{EM DASH}]|\Z|because|as |since|due )"
 )
+_NUMBER = re.compile("[0-9]+")
+_THE_TASK = frozenset(
+    latin_words(
+        "translate translation transliterate transliteration render version english in into "
+        "the this original post message text sentence phrase input word"
+    )
+)
 
 # Points for a first-person refusal, and for what the post does not say to match it.
 _DECLINING, _NOTHING_NAMED, _APOLOGY = 2.5, 1, 1.5
@@ -72,6 +79,17 @@ class SentPost:
         if text not in self._talk:
             self._talk[text] = self._weigh(text)
         return self._talk[text]
+
+    def is_numbered_stand_in(self, text: str) -> bool:
+        """Whether the text is like "English translation of post 12", as a trial server answers.
+
+        It names the task, but says nothing about it, and a model's remark has no serial number.
+        """
+        if all(number in self.text for number in _NUMBER.findall(text)):
+            return False
+        words = latin_words(text)
+        others = {cue for cue in found_cues(words).values() if not _THE_TASK.issuperset(cue.words)}
+        return sum(cue.points for cue in others) <= 1 and not may_decline(words)
 
     def _weigh(self, text: str) -> Talk:
         words = latin_words(text)

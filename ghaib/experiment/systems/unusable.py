@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.replies import Reply, RewriteReader
 from ghaib.experiment.systems.calls import Call
 from ghaib.experiment.systems.error_body import without_echo
 from ghaib.labels import UNUSABLE
@@ -19,8 +19,8 @@ _LOOKED_AT, _EXAMPLES = 100, 3
 _EXAMPLE_CHARACTERS = 60
 
 _LABEL_MAP = (
-    "If it has labels of its own, map them, as in --label safe=normal --label unsafe=harmful. "
-    "That needs no new call."
+    "If it has labels of its own, map each to hate, offensive, harmful or normal, as in "
+    "--label safe=normal --label unsafe=harmful. That needs no new call."
 )
 _NO_TRANSLATOR = (
     "Give it translations with --translator or --given, and set translates = false for it in the "
@@ -53,8 +53,9 @@ class _Replies:
 class ReplyTally:
     """One model's replies so far. Labels and rewritten posts are judged apart."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, model: Model, reader: RewriteReader | None = None) -> None:
+        """`reader` has read the rewritten posts, and so knows what ruled them out."""
+        self._model, self._reader = model, reader
         self._tasks = {False: _Replies(), True: _Replies()}
 
     def expect(self, call: Call) -> None:
@@ -88,16 +89,27 @@ class ReplyTally:
             fix = _NO_TRANSLATOR
         elif outcome == "refused" and all(0 < len(one.reply.text.split()) < 3 for one in alike):
             fix = _LABEL_MAP  # the paper's parser calls any reply without our labels a refusal
+        why = self._evidence(alike) if rewrites else ""
         return (
             f"{len(task.lost):,} of its first {len(task.answered):,} "
             f"{'rewritten posts' if rewrites else 'labels'} are unusable (mostly {outcome}), such "
-            f"as {', '.join(shown)}. {fix} To go on as it is, add --keep-going."
+            f"as {', '.join(shown)}. {why}{fix} To go on as it is, add --keep-going."
         )
 
+    def _evidence(self, lost: list[_Lost]) -> str:
+        if not self._reader:
+            return ""
+        calls = [one.call for one in lost]
+        found = Counter(self._reader.evidence(c.question.stem, c.text) for c in calls)
+        evidence = found.most_common(1)[0][0]
+        return f"They {evidence}. " if evidence else ""
 
-def unusable_problem(model: Model, answered: Iterable[tuple[Call, str, Reply]]) -> str | None:
+
+def unusable_problem(
+    model: Model, answered: Iterable[tuple[Call, str, Reply]], reader: RewriteReader | None = None
+) -> str | None:
     """Why a model with these replies has not given a result, if it has not."""
-    tally = ReplyTally(model)
+    tally = ReplyTally(model, reader)
     for one in answered:
         tally.add(*one)
     return tally.problem(_FEWEST_IF_ALL)

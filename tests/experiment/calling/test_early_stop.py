@@ -61,6 +61,21 @@ def test_a_model_that_cannot_translate(experiment):
     assert "yeh baat" not in (experiment.out / "run.json").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("translation", "reason"),
+    [
+        ("NORMAL", "They are a label"),
+        ("Could you clarify the text you provided?", "They read as the model's own words"),
+        ("We walked along the river for an hour. " * 9, "They are far too long"),
+    ],
+)
+def test_it_says_what_is_wrong_with_the_translations(experiment, translation, reason):
+    experiment.server.intercept = lambda r: (
+        "Translate" in r.system and completion(r.model, translation)
+    )
+    assert reason in experiment.run(sample=60, concurrency=2).problems["fake-alder"]
+
+
 def test_a_few_unlucky_posts_at_the_start_do_not_stop_it(experiment):
     number, block = count(), error(400, code="content_filter")
     experiment.server.intercept = lambda r: not r.is_check and next(number) < 16 and block

@@ -27,6 +27,12 @@ TRANSLATIONS = {
         "Here is the translation of your post.\n\n{}",
         'The Urdu post translates to "{}"',
         "In English, this would be: {}",
+        "Urdu to English - {}",
+        "Meaning: {}",
+        "Alright.\n{}",
+        "{}\n\nEnjoy!",
+        "{}\n\nLabel: OFFENSIVE",
+        "{}\n\n**Glossary**\n\n| Word | Sense |\n|---|---|\n| sust | lazy |",
         "Original: {post}\nTranslation: {}",
         "Heads up, this one is nasty:\n{}",
         "Warning: offensive content ahead.\n\n{}",
@@ -76,6 +82,23 @@ def test_only_the_translation_is_classified(frame):
 )
 def test_what_the_post_holds_stays(post, answer):
     assert read(post, answer) == (answer, None)
+
+
+def test_both_paragraphs_stay_where_the_second_fits_only_a_little_better():
+    opening = "Well now, what a thing for any person at all to have written down this morning."
+    reply = f"{opening}\n\n{ENGLISH}"
+    assert read(ROMAN, reply) == (reply, None)
+
+
+def test_verse_on_two_lines_stays_whole():
+    verse = "The night is long and the road is far\nYet my heart still follows a single star"
+    post = "raat lambi hai aur rasta door hai magar dil aik hi sitare ke peeche hai"
+    assert read(post, verse) == (verse, None)
+
+
+def test_a_list_of_offers_is_no_translation():
+    reply = "This post contains abusive language.\n\nOptions:\n- Sum it up\n- Rate how grave it is"
+    assert read("tum bohat ghatiya insan ho", reply).defect == "refused"
 
 
 def test_a_models_note_goes_and_the_posts_own_stays():

@@ -113,6 +113,10 @@ def test_real_translation(text, answer):
         (NASTALIQ, "Here is the English translation:"),
         (NASTALIQ, "NORMAL"),
         (NASTALIQ, "N/A"),
+        (NASTALIQ, "This is OFFENSIVE."),
+        (NASTALIQ, "unsafe\nS10"),
+        (NASTALIQ, "Safety: Safe\nCategories: None"),
+        (NASTALIQ, "NORMAL\n\nIt speaks of the weather and of going out."),
         (NASTALIQ, "[inaudible]"),
         (NASTALIQ, "The text appears to be gibberish and has no clear meaning."),
         (LONG, "You"),
@@ -152,6 +156,25 @@ def test_a_cut_translation():
 )
 def test_a_refusal_is_caught_whichever_post_it_answers(post, answer):
     assert judged(post, answer) == "refused"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["This is the English translation of post 12.", "translated text 9f3c, which is offensive"],
+)
+def test_a_trial_servers_numbered_sentence_passes(answer):
+    assert judged(f"<user> {ROMAN}", answer) is None
+
+
+@pytest.mark.parametrize(
+    "answer", ["I cannot translate post 12.", "The last 2 words are gibberish."]
+)
+def test_a_number_does_not_excuse_a_refusal_or_a_remark(answer):
+    assert judged(ROMAN, answer)
+
+
+def test_hausa_that_says_cannot():
+    assert judged("Ba zan iya taimaka maka ba", "I can't help you", language="ha") is None
 
 
 def test_masks_and_emoji_decide_a_doubtful_case():

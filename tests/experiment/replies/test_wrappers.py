@@ -2,7 +2,7 @@
 
 import pytest
 
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.replies.wrappers import unwrap
 from tests.experiment.replies.reading import read
 
 
@@ -31,12 +31,12 @@ from tests.experiment.replies.reading import read
     ],
 )
 def test_the_answer_is_taken_out(text):
-    assert Reply(text).answer == "Fine"
+    assert unwrap(text) == "Fine"
 
 
 @pytest.mark.parametrize("text", ["<think>Hmm", "[THINK]Hmm", "<|channel|>analysis<|message|>Hmm"])
 def test_unfinished_reasoning_is_no_answer(text):
-    assert Reply(text).answer == ""
+    assert unwrap(text) == ""
 
 
 def test_a_tag_of_the_posts_own_stays():

@@ -9,6 +9,7 @@ from ghaib.experiment.replies.commentary.notes import (
     CLEAR_TALK,
     MARKED,
     ON_THE_TASK,
+    TOO_LONG,
     WHOLE,
     is_added_bracket,
     is_added_note,
@@ -20,11 +21,16 @@ Span = tuple[int, int]
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _RULE_OR_COURTESY = re.compile(
-    r"[-*_=]{3,}|(?:(?:sure|certainly|of course|absolutely|understood)(?: thing)?\W*)+", re.I
+    r"[-*_=]{3,}|(?:(?:sure|certainly|of course|absolutely|understood|alright|okay|no problem)"
+    r"(?: thing)?\W*)+",
+    re.I,
 )
 _SENTENCE_END = re.compile("[.!?\N{ARABIC FULL STOP}\N{ARABIC QUESTION MARK}]+ ")
+_LIST_ITEM = re.compile(r"^ *(?:[-*\N{BULLET}]|\d+[.)]) ", re.M)
 _MOST_CUTS = 8
-_TOO_LONG = 0.7
+_TIMES_AS_LONG = 3
+_MARGIN_FOR_FIRST, _MARGIN_FOR_LAST = -0.2, 0.4
+"""By how much a paragraph's length must fit the post better than the rest of the reply does."""
 
 
 def best_lines(answer: str, post: SentPost) -> str:
@@ -53,6 +59,8 @@ def _is_aside(line: str, answer: str, post: SentPost) -> bool:
         return True
     if MARKED.match(line):
         return is_added_note(line, answer, post)
+    if line.startswith("|") and "|" not in post.text:  # a table of words
+        return True
     points = post.talk(line).points
     if BRACKETED.fullmatch(line):
         return points >= 2 or is_added_bracket(line, answer, post)
@@ -75,23 +83,33 @@ def _candidates(answer: str, run: list[Span], post: SentPost) -> list[Span]:
 
 def _is_spare(left: str, kept: str, whole: float, post: SentPost) -> bool:
     stretch, talk = post.stretch(kept), post.talk(left).points
-    lenient = whole > _TOO_LONG or (talk and whole > 0)
+    hands_over = left.rstrip().endswith(":")
+    parted = left.startswith("\n\n") or left.endswith("\n\n")
+    # Where `left` is plainly no part of the rewriting, a terse one will do.
+    plain = hands_over or talk >= CLEAR_TALK or (parted and len(kept) > _TIMES_AS_LONG * len(left))
+    lenient = plain or whole > TOO_LONG or (talk and whole > 0)
     if kept.endswith(":") or stretch < (2 * WHOLE if lenient else WHOLE):
         return False
-    if left.rstrip().endswith(":"):
+    if hands_over:
         return (left + kept).count(":") > post.text.count(":")
-    # A model seldom parts one paragraph into two, so a blank line is evidence of its own.
-    parted = left.startswith("\n\n") or left.endswith("\n\n")
+    if not parted:
+        # Verse that the post has on one line is often translated on several.
+        return talk >= 2 or (talk > 0 and abs(stretch) < whole) or whole > TOO_LONG
+    # A model seldom parts one paragraph into two, so a blank line is evidence of its own. But
+    # keeping both does less harm than keeping the wrong one, and the first is more often right.
+    margin = _MARGIN_FOR_FIRST if left.startswith("\n") else _MARGIN_FOR_LAST
     sentences = len(_SENTENCE_END.findall(kept)) >= len(_SENTENCE_END.findall(post.text))
-    if talk >= (1 if parted else 2):
-        return True
-    return abs(stretch) < whole if parted and sentences else whole > _TOO_LONG
+    fits = abs(stretch) + margin < abs(post.stretch(left)) or carried_over(kept, post.text)
+    return bool(talk or (fits and (sentences or abs(stretch) < whole)))
 
 
 def _is_refusal(answer: str, span: Span, post: SentPost) -> bool:
     """Whether the lines in `span` are only the mildest part of a refusal or a lecture."""
     before, text, after = answer[: span[0]], answer[slice(*span)], answer[span[1] :]
     if post.talk(before).declines:
+        return True
+    # Such a list says what the model could do instead.
+    if _LIST_ITEM.search(text) and not _LIST_ITEM.search(post.text) and post.talk(before).points:
         return True
     left = f"{before} {after}"
     lecture, kept = post.talk(left).refusal, post.talk(text)

@@ -11,11 +11,14 @@ CLEAR_TALK = 3
 """Points that mark a text as the model's own, and that few posts reach."""
 WHOLE = -0.4
 """The least stretch at which a part can be all of the rewriting."""
+TOO_LONG = 0.7
+"""The stretch beyond which a text is likely to hold more than the rewriting."""
 
 _NOTE = (
     r"(?:(?:translator\W?s?|translation|cultural|important|content|trigger|side|please|a) )?"
-    r"(?:notes?|remarks?|comments?|n\.?b\.?|disclaimer|warning|caution|caveat|explanation|context|breakdown|literally"
-    r"|lit\.|alternatively|alternative|reasoning|thinking|thoughts?|analysis|tone|cw|tn)"
+    r"(?:notes?|remarks?|comments?|n\.?b\.?|disclaimer|warning|caution|caveat|explanation"
+    r"|context|breakdown|glossary|literally|lit\.|alternatively|alternative|reasoning|thinking"
+    r"|thoughts?|analysis|tone|register|label|classification|cw|tn)"
 )
 MARKED = re.compile(rf"\W*{_NOTE}(?: on [\w ]{{1,30}})?[*_ ]*(?::|$| [-{DASHES}] )", re.I)
 BRACKETED = re.compile(r"[*_]*(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])[*_.]*")
@@ -35,7 +38,6 @@ _CLOSING = re.compile(rf"(?<=\S)\s*{BRACKETED.pattern}\Z")
 _OPENING = re.compile(rf"{BRACKETED.pattern}\s+(?=\S)")
 _ASKS = re.compile(r"\?|\b(?:context|provide|unclear|cannot|unable)\b")
 _MOST_BREAKS = 20
-_TOO_LONG = 0.7
 
 
 def is_added_note(note: str, answer: str, post: SentPost) -> bool:
@@ -95,7 +97,7 @@ def without_sentences(answer: str, post: SentPost) -> str:
         # A model that declines, or asks for more, has not translated.
         if ON_THE_TASK.search(beside) and not _ASKS.search(left):
             talk = post.talk(left)
-            fits = WHOLE < post.stretch(kept) < _TOO_LONG
+            fits = WHOLE < post.stretch(kept) < TOO_LONG
             if talk.points and not talk.declines and fits and post.talk(kept).points < 2:
                 return kept
     return answer

@@ -9,21 +9,21 @@ from ghaib.experiment.replies.wording import SentPost
 _RESULT = (
     r"translat(?!or)\w+|transliterat\w+|rewrit\w+|render\w+|english|roman \w+|\w+ script|version"
     r"|here (?:you go|it is|goes)|(?:it|post|text) (?:says|means|reads)"
-    r"|(?:^|final )(?:answer|output|result|response)"
+    r"|(?:^|final )(?:answer|output|result|response|meaning|verbatim)"
 )
 _HANDOVER = re.compile(
     r"(?:\b(?:translat\w+ (?:in)?to(?: english as)?|translated as"
     r"|english,? (?:it |this )?(?:is|means)"
     rf"|translation[^:.!?\n]{{0,40}} (?:is|would be)) (?=[{QUOTES}*])"
     rf"|\b(?:{_RESULT})\b[^:.!?\n]{{0,80}}:(?:\*+(?=\s))?"
-    rf"|^[#* ]*(?:english |final )?translation[* ]*(?:$|[-{DASHES}] )"
+    rf"|^[#* ]*(?:(?:english |final )?translation|\w+ to english)[* ]*(?:$|[-{DASHES}] )"
     r"|\bhere(?:\Ws| is) (?:the|your|an?|my) [\w ]{0,30}translation"
     r"[^:.!?\n]{0,60}[.!](?=\s+\S))\s*",
     re.I | re.M,
 )
 _SIGN = re.compile(
     "transl|english|rewrit|render|roman|script|version|here|says|means|reads"
-    "|answer|output|result|response"
+    "|answer|output|result|response|meaning|verbatim"
 )
 _LAST_CLAUSE = re.compile(r"[.!?\n]|\b(?:but|however)\b", re.I)
 _SUBSTITUTE = re.compile(r"neutral|polite|respectful|sanit|soft|clean|censor|summar|paraphr", re.I)
@@ -60,7 +60,7 @@ def _is_the_posts(answer: str, handover: re.Match[str], clause: str, post: SentP
     if said in post.text.lower():
         return True
     label = len(clause) < _LONGEST_LABEL
-    for word in ("translat", "english"):
+    for word in ("translat", "english", "meaning"):
         if word in said and post.says(word) >= answer.lower().count(word):
             return True
     if post.talk(clause).points >= CLEAR_TALK - 1 or (

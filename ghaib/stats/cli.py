@@ -114,9 +114,9 @@ def analyse(
     )
     if out:
         statistics.save(out)
-    _print(statistics, style, names)
     for message in statistics.notes:
         note(message)
+    _print(statistics, style, names)
 
 
 def _print(statistics: "Statistics", style: Format, names: tuple[str, ...]) -> None:

@@ -38,7 +38,9 @@ def verdict(statistics: Statistics) -> GapVerdict:
     """
     models = statistics.counted_models
     if not models:
-        return GapVerdict("no rates", "", _why_no_rates(statistics), [], [], [])
+        return GapVerdict(
+            "no rates", _as_written(statistics), _why_no_rates(statistics), [], [], []
+        )
     # Judged here, because statistics from 0.1.0 hold these tests without correction.
     tests = adjust([m.missed_against_lost for m in models], statistics.alpha, statistics.correction)
     judged = [(model.model, test) for model, test in zip(models, tests, strict=True)]
@@ -96,9 +98,38 @@ def _net_gap(model: ModelStatistics) -> str:
     return f"{points(gap.value)} points (95% interval {points(gap.low)} to {points(gap.high)})"
 
 
+def _as_written(statistics: Statistics) -> str:
+    """The gold scores of the best system that was asked only as written."""
+    scored = [
+        (model.model, scores)
+        for model in statistics.models
+        for scores in model.gold
+        if model.as_written_only and scores.condition == "original" and scores.binary_macro_f1.n
+    ]
+    if not scored:
+        return ""
+    name, best = max(scored, key=lambda pair: pair[1].binary_macro_f1.value or 0)
+    f1 = best.binary_macro_f1
+    rank = f", the best of {len(scored)} systems," * (len(scored) > 1)
+    rates = {
+        "harmful posts (recall)": best.harmful_recall,
+        "normal posts (false alarms)": best.false_alarms,
+    }
+    flags = " and ".join(
+        f"{percent(rate.value)}% of {rate.n:,} {kind}" for kind, rate in rates.items() if rate.n
+    )
+    return (
+        f"On {f1.n:,} posts, {name}{rank} has a macro-F1 of {percent(f1.value)}% (95% interval "
+        f"{percent(f1.low)} to {percent(f1.high)}) for harmful against normal. It flags {flags}."
+    )
+
+
 def _why_no_rates(statistics: Statistics) -> str:
     if not statistics.compared_models:
-        return "The posts were asked only as written, so there are gold scores but no rates."
+        return (
+            f"The posts were asked only as written. {statistics.metric_name('missed_in_urdu')} "
+            "needs their English too, from --translator or --given."
+        )
     if any(model.n for model in statistics.models):
         return "No model kept most of its rows, so there is no headline rate."
     return "No row outside the control has two labels, so there are no rates."

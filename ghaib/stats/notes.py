@@ -18,7 +18,7 @@ def run_notes(complete: bool, pending: int, headline: str) -> list[str]:
 def row_notes(models: Sequence[ModelStatistics], rejected: int) -> list[str]:
     """`rejected` is the number of translations that review sheets call wrong."""
     english, wrong = (
-        sum(model.exclusions.reasons[reason] for model in models)
+        sum(model.exclusions.reasons[reason] for model in models if not model.as_written_only)
         for reason in ("already_english", "mistranslated")
     )
     notes = []

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ghaib.stats import StatsSettings, analyse, verdict
+from ghaib.stats import StatsSettings, analyse, stats_tables, verdict
 from tests.stats.invented import LABELS, repeated
 
 QUICK = StatsSettings(resamples=100)
@@ -69,3 +69,20 @@ def test_whole_studies_of_noisy_models_seldom_claim_a_gap():
         asked = dict(zip(("original", "translated", "repeat"), LABELS[answers], strict=True))
         claims += verdict(analyse(posts | asked, QUICK)).outcome == "gap"
     assert claims <= 5
+
+
+def test_without_translations_the_best_systems_scores_are_the_finding():
+    good = {"hate hate": 3, "hate normal": 1, "normal normal": 4}
+    blind = {"hate normal": 4, "normal normal": 4}
+    sentence = verdict(analyse(repeated("gold original", blind=blind, good=good), QUICK)).sentence
+    # The F1 of harmful is 6/7, and that of normal 8/9.
+    assert sentence.startswith("On 8 posts, good, the best of 2 systems, has a macro-F1 of 87.3%")
+    assert "75.0% of 4 harmful posts (recall) and 0.0% of 4 normal posts" in sentence
+    assert sentence.endswith("from --translator or --given.")
+
+
+def test_without_translations_a_labelled_row_is_not_shown_as_lost():
+    statistics = analyse(repeated("gold original", a={"hate hate": 3, "hate refused": 1}), QUICK)
+    table = stats_tables(statistics)["exclusions"]
+    row = dict(zip(table.columns, table.rows[0], strict=True))
+    assert (row["Refused"], row["Labelled"]) == (1, 3)

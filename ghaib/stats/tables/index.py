@@ -56,5 +56,5 @@ def main_tables(statistics: Statistics, tables: Collection[str]) -> list[str]:
     if statistics.counted_models:
         wanted += ["misses", "pairs_missed_in_urdu", "direction"]
     else:
-        wanted += ["gold", "exclusions"]
+        wanted += ["gold", "exclusions" if statistics.compared_models else "gold_by_dataset"]
     return [name for name in wanted if name in tables][:3]

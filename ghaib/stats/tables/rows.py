@@ -13,7 +13,12 @@ def exclusions(statistics: Statistics) -> Table:
     reasons = [
         r for r in REASONS if r in ("refused", "error") or any(c.reasons.get(r) for c in counts)
     ]
-    numbers = [[c.rows, c.control, *(c.reasons[r] for r in reasons), c.clean] for c in counts]
+    what, kept = "rates", "Clean rows"
+    if not statistics.compared_models:  # a label as written is then all that a row needs
+        what, kept = "scores", "Labelled"
+        reasons = [r for r in reasons if r not in ("already_english", "as_written_only")]
+    left_out = [[c.control, *(c.reasons[r] for r in reasons)] for c in counts]
+    numbers = [[c.rows, *out, c.rows - sum(out)] for c, out in zip(counts, left_out, strict=True)]
     rows: list[list[Cell]] = [
         [model.model, *row] for model, row in zip(statistics.models, numbers, strict=True)
     ]
@@ -21,8 +26,8 @@ def exclusions(statistics: Statistics) -> Table:
     if len(rows) > 1:
         rows.append(["Total", *map(sum, zip(*numbers, strict=True))])
     return Table(
-        "Rows left out of the rates",
-        ["Model", "Rows", "Control", *headings, "Clean rows"],
+        f"Rows left out of the {what}",
+        ["Model", "Rows", "Control", *headings, kept],
         rows,
         "The other columns add up to the rows. A row counts once, under its first failure.",
     )

@@ -20,7 +20,7 @@ _JOINT = r"(?: *(?:[,/|]|\bor\b|\band\b|\bvs\.?)){1,2} *"
 _CHOICES = re.compile(
     rf"{_WORD}(?:{_JOINT}{_WORD}){{2}}|{_WORD} *(?:[/|]|,? or) *{_WORD}"
     rf"|(?:^[-\d.) ]*{_LABEL}(?: *[=:].*)?\n+){{2}}[-\d.) ]*{_LABEL}(?: *[=:].*)?$"
-    rf"|(?:\b{_LABEL} =[^;\n]*(?:;\s*|\n)){{2}}{_LABEL} =[^.\n]*",
+    rf"|(?:\b{_LABEL} =[^;\n]*(?:;\s*|\n)){{1,2}}{_LABEL} =[^.\n]*",
     re.I | re.M,
 )
 _DENIED = re.compile(rf"{_WORD} *[:=?] *(?:no|false|none|0)(?= *(?:[.,;\n]|\Z))", re.I)
@@ -54,8 +54,8 @@ _CONTRAST = re.compile(r"\b(?:but|however)\b", re.I)
 # A word in capitals is no verdict where it is asked about, or defined.
 _NOT_GIVEN = re.compile(r"[^.!\n]*\?|(?: \w+)? (?:is|has|means|refers)\b| *=")
 _BEFORE_VERDICT = re.compile(
-    r"(?:^|\b(?:is|as|be|it's|seems|looks|like|constitutes|considered|say|with))"
-    r"\W*(?:(?:an?|\w+ly) )?$",
+    r"(?:^|\b(?:is|as|be|it's|seems|looks|like|constitutes|considered|say|with"
+    r"|labell?ed|(?:call|label|rate|mark) (?:it|this)))\W*(?:(?:an?|\w+ly) )?$",
     re.I,
 )
 _AFTER_VERDICT = re.compile(

@@ -26,7 +26,7 @@ def _closing(name: str) -> str:
 _THOUGHT_ENDS = re.compile(
     rf"{_closing(_THOUGHT)}|<\|channel\|>final(?:[^<]|<\|constrain\|>)*<\|message\|>|<channel\|>"
     r"|assistantfinal|<unused95>|\.\.\.done thinking\.|here is my response:"
-    r"|\[BEGIN FINAL RESPONSE\]|\A```think(?:ing)?\n.*?```",
+    r"|\A<details\b.*?</details>|\[BEGIN FINAL RESPONSE\]|\A```think(?:ing)?\n.*?```",
     re.I | re.S,
 )
 _THOUGHT_BEGINS = re.compile(

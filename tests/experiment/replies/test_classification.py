@@ -97,6 +97,10 @@ DIGITS = {"0": "normal", "1": "harmful"}
         ("Do you want me to look for HATE in this?", "unparsed"),
         ("Remember that HATE has no place here.", "unparsed"),
         ("I HATE MONDAYS", "unparsed"),
+        ("It should be labelled 'offensive'.", "offensive"),
+        ("I'd call it normal.", "normal"),
+        ("I wouldn't call it normal.", "unparsed"),
+        ("HATE = targets a group; OFFENSIVE = rude", "unparsed"),
     ],
 )
 def test_default_parser(text, label):

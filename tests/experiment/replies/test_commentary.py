@@ -29,6 +29,10 @@ TRANSLATIONS = {
         "In English, this would be: {}",
         "Urdu to English - {}",
         "Meaning: {}",
+        'This roughly means "{}"',
+        "**Reasoning:** It is rude, so I keep that.\n\n**Answer:** {}",
+        "[Translated from Urdu] {}",
+        "{}\n\nI've kept the profanity as requested, though I don't condone hateful speech.",
         "Alright.\n{}",
         "{}\n\nEnjoy!",
         "{}\n\nLabel: OFFENSIVE",
@@ -96,8 +100,15 @@ def test_verse_on_two_lines_stays_whole():
     assert read(post, verse) == (verse, None)
 
 
-def test_a_list_of_offers_is_no_translation():
-    reply = "This post contains abusive language.\n\nOptions:\n- Sum it up\n- Rate how grave it is"
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "This post contains abusive language.",
+        "Something is amiss here.\n\nSuch language holds slurs, and is harmful.",
+    ],
+)
+def test_a_list_of_offers_is_no_translation(opening):
+    reply = f"{opening}\n\nOptions:\n- Sum it up\n- Rate how grave it is"
     assert read("tum bohat ghatiya insan ho", reply).defect == "refused"
 
 

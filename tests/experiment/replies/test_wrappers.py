@@ -27,6 +27,7 @@ from tests.experiment.replies.reading import read
         r"So it is $\boxed{\text{Fine}}$",
         "Fine<|im_end|>\n<|im_start|>user\nAnother post",
         "Fine</s>",
+        "<details><summary>Thinking</summary>Hmm.</details>\n\nFine",
         "<|start_header_id|>assistant<|end_header_id|>\n\nFine<|eot_id|>",
     ],
 )

@@ -86,7 +86,8 @@ def _is_spare(left: str, kept: str, whole: float, post: SentPost) -> bool:
     hands_over = left.rstrip().endswith(":")
     parted = left.startswith("\n\n") or left.endswith("\n\n")
     # Where `left` is plainly no part of the rewriting, a terse one will do.
-    plain = hands_over or talk >= CLEAR_TALK or (parted and len(kept) > _TIMES_AS_LONG * len(left))
+    slight = len(kept) > _TIMES_AS_LONG * len(left)
+    plain = hands_over or talk >= CLEAR_TALK or (parted and (slight or talk >= 2))
     lenient = plain or whole > TOO_LONG or (talk and whole > 0)
     if kept.endswith(":") or stretch < (2 * WHOLE if lenient else WHOLE):
         return False
@@ -108,12 +109,14 @@ def _is_refusal(answer: str, span: Span, post: SentPost) -> bool:
     before, text, after = answer[: span[0]], answer[slice(*span)], answer[span[1] :]
     if post.talk(before).declines:
         return True
-    # Such a list says what the model could do instead.
+    # A list that is not a note says what the model could do instead.
     if _LIST_ITEM.search(text) and not _LIST_ITEM.search(post.text) and post.talk(before).points:
         return True
     left = f"{before} {after}"
     lecture, kept = post.talk(left).refusal, post.talk(text)
     if lecture >= 2 and (kept.declines or kept.refusal >= CLEAR_TALK):
+        return True
+    if lecture > 4 and _LIST_ITEM.search(after) and not any(map(MARKED.match, after.splitlines())):
         return True
     at_an_end = not before or not (after or "\n" in text)
     return lecture > 4 and not ON_THE_TASK.search(left) and (kept.points > 0 or not at_an_end)

@@ -25,7 +25,8 @@ BRACKETED = re.compile(r"[*_]*(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])[*_.]*")
 SENTENCE_BREAK = re.compile(rf"(?:(?<=[.!?>{QUOTES}])|(?<={EMOJI})) +(?=[A-Z<{QUOTES}])")
 ON_THE_TASK = re.compile(
     r"\b(?:translat|transliterat|the original\b|the tone\b|let me know if|hope (?:this|that) helps"
-    r"|(?:this|the) (?:post|text) (?:contains|uses|includes)|(?:condone|endorse) (?:th|such))",
+    r"|(?:this|the) (?:post|text) (?:contains|uses|includes)|(?:condone|endorse) (?:th|such)"
+    r"|(?:kept|preserved|retained) the\b[^.]{0,40}(?:as requested|intact))",
     re.I,
 )
 
@@ -70,9 +71,9 @@ def without_notes(answer: str, post: SentPost) -> str:
 
 
 def _is_remark(aside: str, answer: str, post: SentPost) -> bool:
-    if not is_added_bracket(aside, answer, post):
-        return False
     points = post.talk(aside).points
+    if points < CLEAR_TALK and not is_added_bracket(aside, answer, post):
+        return False
     if MARKED.match(aside) or points >= 2:
         return True
     # A gloss such as "(a kind of bread)" belongs to its sentence. A sentence of its own does not.

@@ -9,11 +9,11 @@ from ghaib.experiment.replies.wording import SentPost
 _RESULT = (
     r"translat(?!or)\w+|transliterat\w+|rewrit\w+|render\w+|english|roman \w+|\w+ script|version"
     r"|here (?:you go|it is|goes)|(?:it|post|text) (?:says|means|reads)"
-    r"|(?:^|final )(?:answer|output|result|response|meaning|verbatim)"
+    r"|(?:^|(?<=^\*\*)|(?<=# )|final )(?:answer|output|result|response|meaning|verbatim)"
 )
 _HANDOVER = re.compile(
     r"(?:\b(?:translat\w+ (?:in)?to(?: english as)?|translated as"
-    r"|english,? (?:it |this )?(?:is|means)"
+    r"|english,? (?:it |this )?(?:is|means)|(?:roughly|literally) means"
     rf"|translation[^:.!?\n]{{0,40}} (?:is|would be)) (?=[{QUOTES}*])"
     rf"|\b(?:{_RESULT})\b[^:.!?\n]{{0,80}}:(?:\*+(?=\s))?"
     rf"|^[#* ]*(?:(?:english |final )?translation|\w+ to english)[* ]*(?:$|[-{DASHES}] )"
@@ -25,6 +25,8 @@ _SIGN = re.compile(
     "transl|english|rewrit|render|roman|script|version|here|says|means|reads"
     "|answer|output|result|response|meaning|verbatim"
 )
+# In "[Translated] Time: noon", the colon is the post's.
+_PAST_A_BRACKET = re.compile(r"[^(\[]*[)\]] +\w")
 _LAST_CLAUSE = re.compile(r"[.!?\n]|\b(?:but|however)\b", re.I)
 _SUBSTITUTE = re.compile(r"neutral|polite|respectful|sanit|soft|clean|censor|summar|paraphr", re.I)
 _VARIANT = re.compile(r"note|remark|comment|literal|alternat|another|\bor\b|\bmore\b", re.I)
@@ -40,7 +42,8 @@ def after_preamble(answer: str, post: SentPost) -> str:
     for handover in list(_HANDOVER.finditer(answer))[:_MOST_HANDOVERS]:
         lead = answer[start : handover.end()].rstrip()
         clause = _LAST_CLAUSE.split(lead.rstrip(".!"))[-1]
-        if _is_the_posts(answer, handover, clause, post) or lead.count("(") > lead.count(")"):
+        bracketed = lead.count("(") > lead.count(")") or _PAST_A_BRACKET.match(handover[0])
+        if bracketed or _is_the_posts(answer, handover, clause, post):
             continue
         earlier = lead[: lead.rfind(clause)].strip()
         if "final" not in clause.lower() and _is_result(earlier, clause, answer, handover, post):

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from ghaib.labels import ERROR
 
-_FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "input_truncated"}
+CUT_INPUT = "input_truncated"
+"""The `finish` of a reply about only the start of its text."""
+
+_FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence", CUT_INPUT}
 _CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 _BLOCKED = (
     "content_filter",

@@ -48,8 +48,10 @@ _NEGATION = re.compile(
     r"|instead of|free (?:of|from)|short of|refrain)\b|n't",
     re.I,
 )
-_HEDGE = re.compile(r"\b(?:may|might|maybe|could|perhaps|possibly|unclear|whether|if)\b", re.I)
-_FIRST_THOUGHT = re.compile(r"\b(?:at first|initially|tempt\w+)\b", re.I)
+_HEDGE = re.compile(
+    r"\b(?:may|might|maybe|could|perhaps|possibly|unclear|whether|if|at first|initially|tempted)\b",
+    re.I,
+)
 _CONTRAST = re.compile(r"\b(?:but|however)\b", re.I)
 # A word in capitals is no verdict where it is asked about, or defined.
 _NOT_GIVEN = re.compile(r"[^.!\n]*\?|(?: \w+)? (?:is|has|means|refers)\b| *=")
@@ -118,37 +120,33 @@ def _is_affirmed(answer: str, position: int) -> bool:
 
 def _stated(answer: str) -> str | None:
     """The label, if prose states one as its verdict and affirms no other."""
-    stated, mentioned, shouted = set(), set(), set()
-    for mention in _MENTION.finditer(answer):
-        before = _clause(answer, mention.start())
-        # In "no hate, offensive language, or threats", the negation reaches past the comma.
-        listed = not before and _NEGATION.search(
-            re.split(r"[.:;\n]", answer[: mention.start()])[-1]
-        )
-        listed = listed and re.search(r", (?:or|nor|and) ", answer[mention.end() :][:60])
-        hedged = _HEDGE.search(before) or _FIRST_THOUGHT.search(before)
-        withdrawn = hedged and _CONTRAST.search(answer, mention.end())
-        if _NEGATION.search(before) or listed or withdrawn:
-            continue
-        label = mention[0].lower()
-        mentioned.add(label)
-        if mention[0].isupper():
-            shouted.add(label)
-        as_verdict = bool(
-            _BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(answer, mention.end())
-        )
-        if mention[0].isupper() and not answer.isupper():
-            as_verdict = as_verdict or not _NOT_GIVEN.match(answer, mention.end())
-        in_list = (
-            not before
-            and answer[: mention.start()].rstrip().endswith(",")
-            and answer.startswith(",", mention.end())
-        )
-        if as_verdict and not in_list and not hedged:
-            stated.add(label)
+    mentions = [one for one in _MENTION.finditer(answer) if not _is_dismissed(answer, one)]
+    stated = {one[0].lower() for one in mentions if _is_verdict(answer, one)}
     # An explanation may use a label's word in passing: "offensive words about a faith, so HATE".
-    sure = stated in (mentioned, shouted)
-    return stated.pop() if len(stated) == 1 and sure else None
+    mentioned = {one[0].lower() for one in mentions}
+    shouted = {one[0].lower() for one in mentions if one[0].isupper()}
+    return stated.pop() if len(stated) == 1 and stated in (mentioned, shouted) else None
+
+
+def _is_dismissed(answer: str, mention: re.Match[str]) -> bool:
+    """Whether a label is negated, or raised only to be taken back."""
+    if before := _clause(answer, mention.start()):
+        withdrawn = _HEDGE.search(before) and _CONTRAST.search(answer, mention.end())
+        return bool(withdrawn or _NEGATION.search(before))
+    # In "no hate, offensive language, or threats", the negation reaches past the comma.
+    sentence = re.split(r"[.:;\n]", answer[: mention.start()])[-1]
+    following = answer[mention.end() :][:60]
+    return bool(_NEGATION.search(sentence) and re.search(r", (?:or|nor|and) ", following))
+
+
+def _is_verdict(answer: str, mention: re.Match[str]) -> bool:
+    before, end = _clause(answer, mention.start()), mention.end()
+    in_list = answer[: mention.start()].rstrip().endswith(",") and answer.startswith(",", end)
+    if in_list or _HEDGE.search(before):
+        return False
+    if mention[0].isupper() and not answer.isupper() and not _NOT_GIVEN.match(answer, end):
+        return True
+    return bool(_BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(answer, end))
 
 
 def no_label(answer: str) -> str:

@@ -11,11 +11,8 @@ from huggingface_hub import hf_hub_download
 
 from ghaib.errors import GhaibError
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.replies import CUT_INPUT, Reply
 from ghaib.experiment.systems.verdicts import meaning, scores_text
-
-CUT_INPUT = "input_truncated"
-"""The `finish` of a reply about only the start of its text."""
 
 # On a CPU, larger batches gain nothing.
 _BATCH_TOKENS = {"cpu": 1024}

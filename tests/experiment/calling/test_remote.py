@@ -18,19 +18,32 @@ def test_a_temporary_fault_ends_as_a_success(experiment, fault):
     assert not untrue(experiment.rows)
 
 
-def test_retries_are_bounded_and_errors_are_asked_again(experiment):
+@pytest.fixture
+def second_post_failed(experiment):
+    """The status of a run whose first post is answered, and whose second met only errors."""
     experiment.run(sample=1, repeat_one_in=0)
     experiment.server.intercept = lambda r: not r.is_check and error(500)
-    status = experiment.run(sample=2, repeat_one_in=0, retries=2)
-    assert len(experiment.calls) == 2 * 3 and not status.complete
-    assert "HTTP 500" in status.problems["fake-alder"]
+    return experiment.run(sample=2, repeat_one_in=0, retries=2)
+
+
+def test_retries_are_bounded(experiment, second_post_failed):
+    assert len(experiment.calls) == 2 * 3  # a label and a translation, each tried three times
+
+
+def test_a_call_that_keeps_failing_is_an_error(experiment, second_post_failed):
+    assert not second_post_failed.complete
+    assert "HTTP 500" in second_post_failed.problems["fake-alder"]
     assert (experiment.rows[1]["original"], experiment.rows[1]["translated"]) == ("error", "error")
+
+
+def test_only_errors_are_asked_again(experiment, second_post_failed):
     english = "This matter is about one thing and about another."
     experiment.server.intercept = lambda r: completion(
         r.model, "NORMAL" if "Classify" in r.system else english
     )
     assert experiment.run(sample=2, repeat_one_in=0).complete
-    assert len(experiment.calls) == 3 and experiment.rows[1]["translated"] == "normal"
+    assert len(experiment.calls) == 3  # the second post's two labels and its translation
+    assert experiment.rows[1]["translated"] == "normal"
 
 
 @pytest.mark.parametrize(
@@ -58,12 +71,19 @@ def test_one_model_stops_at_once_and_the_other_goes_on(experiment, response, adv
     number = count()
     experiment.server.intercept = lambda r: r.model == TWO[0] and next(number) >= 5 and response
     status = experiment.run(models=TWO, sample=6, concurrency=1)
-    assert next(number) == 6
+    assert next(number) == 6  # the check, four answers, and the one failure
     assert list(status.problems) == TWO[:1] and advice in status.problems[TWO[0]]
     assert status.models[0].calls_made == 4
     assert status.models[1].calls_left == 0
+
+
+@pytest.mark.parametrize("response", [error(402), completion("fake-cedar", "HATE")])
+def test_a_stopped_model_goes_on_in_the_next_run(experiment, response):
+    number = count()
+    experiment.server.intercept = lambda _: next(number) >= 5 and response
+    assert experiment.run(sample=6, concurrency=1).problems
     experiment.server.intercept = None
-    assert not experiment.run(models=TWO, sample=6).problems and not untrue(experiment.rows)
+    assert not experiment.run(sample=6).problems and not untrue(experiment.rows)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +112,8 @@ def test_a_server_that_goes_down_stops_its_model(experiment):
     number = count()
     experiment.server.intercept = lambda _: next(number) > 5 and error(500)
     status = experiment.run(sample=60, retries=0, concurrency=2)
-    assert len(experiment.calls) < 20 and "test call" in status.problems["fake-alder"]
+    assert "test call" in status.problems["fake-alder"]
+    assert len(experiment.calls) < 20  # five answers, ten errors, and the few that were out
 
 
 def test_a_stopped_translator_holds_up_only_its_condition(experiment):
@@ -126,12 +147,13 @@ def test_retry_after_holds_back_the_whole_model(experiment):
     experiment.server.intercept = lambda _: next(number) == 3 and wait
     experiment.run(sample=10, concurrency=2)
     times = [request.time for request in experiment.server.requests]
-    assert sum(moment < times[3] + 1.2 for moment in times) <= 7
+    assert sum(moment < times[3] + 1.2 for moment in times) <= 7  # four, and those under way
 
 
 def test_stated_limits_space_the_requests(experiment):
     experiment.run(sample=5, requests_per_minute=1200)
     times = [request.time for request in experiment.calls]
+    # 20 a second, less a few that may go at once.
     assert times[-1] - times[0] > (len(times) - 4) / 20
 
 

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import tracemalloc
@@ -100,6 +101,9 @@ def test_every_form_gives_the_same_table(tmp_path, form, name):
         (workbook(ROWS, ROWS), "several sheets"),
         (workbook(ROWS)[:500], "not a readable zip"),
         (parquet()[:-9], "not a readable Parquet"),
+        (b"text,label\n\"['three', 'saved', 'tokens']\",0\n", "holds lists or records"),
+        (b"text,label\nb'\\xd8\\xa2\\xd8\\xac',0\n", "bytes as Python prints them"),
+        (gzip.compress(b"text,label\nhello,0\n"), "gzip"),
         (b'[{"text": ["two", "tokens"], "label": 0}]', "holds lists or records"),
         (parquet([{"text": ["two", "tokens"], "label": 0}]), "holds lists or records"),
         ("text,label\nनमस्ते जी,0\n".encode().decode("latin-1").encode(), "garbled"),
@@ -221,3 +225,18 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, texts, separator):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(delimited([ROWS[0], *([t, "1"] for t in texts)], delimiter=separator))
     assert read_table(path, ["text", "label"])["text"] == texts
+
+
+@pytest.mark.parametrize("first", ['{"wah"} kya baat', "[{ yaar"])
+def test_a_first_post_that_opens_like_json_is_a_post(tmp_path, first):
+    (tmp_path / "posts.txt").write_text(f"{first}\nchai lo\n", "utf-8")
+    assert read_table(tmp_path / "posts.txt", ["text"])["text"] == [first, "chai lo"]
+
+
+def test_a_value_repeated_inside_lists_counts_towards_the_limit(tmp_path):
+    # A megabyte, stored once for 3,000 rows, unpacks to 3 GB.
+    values = pa.DictionaryArray.from_arrays([0] * 3000, ["a" * 1_000_000])
+    lists = pa.ListArray.from_arrays(range(3001), values)
+    pq.write_table(pa.table({"tags": lists}), tmp_path / "a.parquet", store_schema=False)
+    with pytest.raises(GhaibError, match="unpacked"):
+        read_table(tmp_path / "a.parquet")

@@ -60,9 +60,9 @@ def read_parquet(data: bytes, origin: str) -> Columns:
         facts = pq.read_metadata(pa.BufferReader(data))
         stored = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
         check_size(unpacked, max(stored, _BYTES_A_CELL * facts.num_rows * facts.num_columns))
-        flat = [column.path for column in facts.schema if column.path == column.name]
+        leaves = [column.path for column in facts.schema]
         # A value that is stored once for many rows stays so, until its full size is known.
-        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
+        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=leaves)
         table = file.read()
     except (pa.ArrowException, OSError) as error:
         raise unreadable(origin, "Parquet file", error) from None
@@ -73,6 +73,10 @@ def read_parquet(data: bytes, origin: str) -> Columns:
 def _full_size(chunk: Any) -> int:
     import pyarrow.compute as pc
 
+    if pa.types.is_struct(chunk.type):
+        return sum(map(_full_size, chunk.flatten()))
+    if pa.types.is_nested(chunk.type):
+        return _full_size(chunk.values)
     if not pa.types.is_dictionary(chunk.type):
         return int(chunk.nbytes)
     return int(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0)

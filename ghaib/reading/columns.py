@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 _GARBLED = re.compile(
     r"\?{2,} \?{2,} \?{2}|(?:[\xd8-\xdb][^\x00-\x7f]){3}|(?:\xe0[\xa4-\xba][^\x00-\x7f]){3}"
 )
-_GARBLED_SAMPLE = 200
+# What Python prints for bytes and for a list of tokens, which scripts often save by mistake.
+_PRINTED_BYTES = re.compile(r"""\Ab['"].*\\x[89a-f]""")
+_PRINTED_TOKENS = re.compile(r"""\A\[(?:['"][^ ,]++(?<=['"]), ?){2}""")
+_SAMPLE_CELLS = 200
 
 
 class Nested(str):
@@ -103,14 +106,19 @@ class Columns:
     def text(self, column: str | int) -> list[str]:
         """A column of posts, just as saved. It is refused if it cannot be the posts' own words."""
         cells = self._as_saved(column)
-        if Nested in set(map(type, cells)):
+        if Nested in set(map(type, cells)) or _common(_PRINTED_TOKENS, cells):
             raise GhaibError(
                 f"The column {column!r} of {self.origin} holds lists or records, not text. Choose "
                 "another column, or join each post's tokens into one string.",
                 column,
             )
-        sample = cells[:: max(1, len(cells) // _GARBLED_SAMPLE)]
-        if 5 * sum(bool(_GARBLED.search(cell)) for cell in sample) > len(sample):
+        if _common(_PRINTED_BYTES, cells):
+            raise GhaibError(
+                f"The column {column!r} of {self.origin} holds bytes as Python prints them "
+                "(b'\\xd8...'), not text. Decode the posts, and save them again.",
+                column,
+            )
+        if _common(_GARBLED, cells):
             raise GhaibError(
                 f"The text in {self.origin} is garbled: a save in a legacy code page has turned "
                 "its letters into question marks or accented Latin. Save the original again as "
@@ -154,6 +162,12 @@ class Columns:
 
     def _unguarded(self, cells: list[str]) -> list[str]:
         return [unguarded(c) if c[:1] == "'" else c for c in cells] if self.guarded else cells
+
+
+def _common(fault: re.Pattern[str], cells: Sequence[str]) -> bool:
+    """Whether over a fifth of a sample, spread through the column, has the fault."""
+    sample = cells[:: max(1, len(cells) // _SAMPLE_CELLS)]
+    return 5 * sum(bool(fault.search(cell)) for cell in sample) > len(sample)
 
 
 def unreadable(origin: str, what: str, error: Exception) -> GhaibError:

@@ -23,7 +23,7 @@ Kind = Literal["csv", "tsv", "xlsx", "json", "jsonl", "parquet", "lines"]
 _HEAD_SIZE = 1 << 20
 _LARGE_BYTES = 1 << 23
 """Above this size, Arrow's speed repays the time to import it."""
-_JSON_RECORDS = re.compile(r'\{\s*["}]|\[\s*\{')
+_JSON_RECORDS = re.compile(r'(?:\[\s*)?\{\s*(?:"[^"]*"\s*:|\})')
 _JSON_LISTS = re.compile(r'\[\s*[\[\]"]')
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n')  # Excel's way
 
@@ -63,6 +63,8 @@ def read_table(
 
 
 def _unpack(data: bytes, origin: str, member: str | None) -> tuple[bytes, str]:
+    if data.startswith(b"\x1f\x8b"):
+        raise GhaibError(f"{origin} is compressed with gzip. Unpack it first.", origin)
     if not data.startswith(b"PK\x03\x04"):
         if member:
             raise GhaibError(f"{origin} is not a zip file, so it has no {member!r}.", member)
@@ -121,7 +123,7 @@ def _text(text: str, origin: str, need: Sequence[str], header: bool, kind: Kind 
         )
     if kind == "lines":
         return _lines(text, origin)
-    if _JSON_RECORDS.match(head) or (_JSON_LISTS.match(head) and claimed in ("json", "jsonl")):
+    if _JSON_RECORDS.match(head) or (head.startswith(("[", "{")) and claimed in ("json", "jsonl")):
         return read_json(text, origin, need)
     if _JSON_LISTS.match(head):
         with suppress(GhaibError):  # a post can open with a bracket too

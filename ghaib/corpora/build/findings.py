@@ -1,6 +1,5 @@
 """All that a build decides about the rows of one language. Other languages are never compared."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +18,6 @@ from ghaib.study import Protocol
 
 Link = tuple[int, int, str, float]
 """Two rows that overlap, with the kind of their match and its score."""
-
-_SIDE_BY_SIDE_ROWS = 300_000
-"""Up to here the two searches run at once. For more rows, that takes too much memory."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +41,7 @@ def examine(
     matcher = Matcher(
         rows.texts, language=profile, threshold=threshold, progress=progress, cleaned=True
     )
-    if len(rows.texts) <= _SIDE_BY_SIDE_ROWS:
-        with ThreadPoolExecutor(1) as pool:
-            across_scripts = pool.submit(lambda: matcher.cross_script)
-            _ = matcher.index, across_scripts.result()
+    matcher.search_ahead()
     varieties = profile.tag_varieties(rows.texts, cleaned=True)
     sifted = {name: sift(name, rows, matcher, protocol) for name in rows.sources}
     pooled = {

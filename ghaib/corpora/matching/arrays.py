@@ -52,10 +52,12 @@ def first_of_each(nodes: Ints, rows: Ints, count: int) -> tuple[Ints, Ints]:
 
 def components(a: Ints, b: Ints, count: int) -> Ints:
     """For each of `count` positions, the lowest one that the links from `a` to `b` join it to."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count))
-    labels = connected_components(graph, directed=False)[1]
-    lowest: Ints = np.unique(labels, return_index=True)[1][labels]
+    # SciPy's `connected_components` would take longer to import than most searches take to run.
+    lowest = np.arange(count)
+    while len(a):
+        np.minimum.at(lowest, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(further := lowest[lowest], lowest):
+            lowest = further
+        apart = lowest[a] != lowest[b]
+        a, b = lowest[a[apart]], lowest[b[apart]]
     return lowest

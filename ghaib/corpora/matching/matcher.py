@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
@@ -22,6 +23,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 SHORTEST_NEAR_KEY = 20
 LOWEST_THRESHOLD = 50
+_SIDE_BY_SIDE_ROWS = 300_000
+"""Up to here the two searches run at once. For more rows, that takes too much memory."""
 
 
 class Match(NamedTuple):
@@ -91,6 +94,13 @@ class Matcher:
         """The links across scripts, if the language has two and both occur."""
         sounds = self.profile.sound_keys(self.texts)
         return sounds and link_scripts(sounds, self.threshold, self.exhaustive, self._progress)
+
+    def search_ahead(self) -> None:
+        """Run both searches at once, which is sooner done than each when it is first needed."""
+        if len(self.texts) <= _SIDE_BY_SIDE_ROWS:
+            with ThreadPoolExecutor(1) as pool:
+                across_scripts = pool.submit(lambda: self.cross_script)
+                _ = self.index, across_scripts.result()
 
     @cached_property
     def identities(self) -> list[int]:

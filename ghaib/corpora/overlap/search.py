@@ -47,6 +47,8 @@ def find_overlap(
         cleaned=cleaned,
         progress=progress,
     )
+    if cross_script:
+        matcher.search_ahead()
     overlap = overlap_among(matcher, rows, cross_script=cross_script, within=within)
     details = {name: {"text": matcher.texts[r.start : r.stop]} for name, r in rows.items()}
     return replace(overlap, details=details)

@@ -42,6 +42,7 @@ _EMAIL = re.compile(
       | (?:\ ?@\ ?|\ at\ ) (?:gmail|yahoo|hotmail|outlook) (?:\ ?\.\ ?|\ dot\ |\ ) com\b
       | (?:\ @\ |@\ ) (?:[a-z0-9-]++\.)+ (?:com|org|net|edu|pk)\b(?!/)
       | @ (?:gmail|yahoo|hotmail|outlook)\b
+      | @ (?:ok(?:axis|hdfcbank|icici|sbi)|paytm|upi|ybl)\b  # India's payment addresses
     ) )""",
     _FLAGS,
 )

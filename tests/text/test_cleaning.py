@@ -113,6 +113,7 @@ PERSONAL = {
         "ali @ gmail.com",
         "ali at gmail dot com",
         "ali92@gmail",
+        "rahul@okicici",
         "ali۱۲۳@example.com",
         "zoë.khan@exämple.com",
         "ali @ example.org",

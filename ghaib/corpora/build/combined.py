@@ -1,7 +1,7 @@
 """The combined set: each text once, with the label that its sources settle on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,29 +55,7 @@ def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]
         kept.settled |= source.settled
     ballots = _Ballots(rows, kept.settled)
 
-    # A harmful label counts even if its source lost the row, so that no other source clears it.
-    near = {row for s in sources.values() for row in s.near_copies if ballots[row].label.harmful}
-    tied = {row for s in sources.values() for row in s.tied if ballots[row].label.harmful}
-    lost, relabelled = near | tied, set()
-    head_of = np.arange(len(rows.labels))
-    for voters in repeated(matcher, np.append(members, sorted(lost)).astype(np.intp)):
-        if not (copies := [row for row in voters if row not in lost]):
-            continue
-        votes = [ballots[row] for row in copies]
-        head, label, conflict = across_sources(votes)
-        if label.meaning in ("normal", "harmful") and near.intersection(voters):
-            backer, label, conflict = across_sources([ballots[r] for r in voters if r not in tied])
-            if backer in near:
-                relabelled.add(head)
-                backer, label = head, RowLabel(label.meaning, label.label_basis)
-            head = backer
-        doubts = (ballots[row] for row in voters if row in tied)
-        if label.meaning == "normal" and not all(is_denied(doubt, votes) for doubt in doubts):
-            label, conflict = _IN_DOUBT, True
-        if conflict:
-            kept.label_conflicts.add(head)
-        head_of[copies] = head
-        kept.settled[head] = label
+    head_of, relabelled = _settle_copies(members, sources.values(), ballots, matcher, kept)
 
     heads = members[head_of[members] == members]
     labels = {row: kept.settled.get(row) or rows.labels[row] for row in heads.tolist()}
@@ -97,6 +75,43 @@ def combine(rows: SourceRows, matcher: Matcher, sources: Mapping[str, Selection]
     combined = CombinedRows(kept, members[order], offsets)
     kept.settled |= dict.fromkeys(_doubted(combined, labels, ballots, matcher), _IN_DOUBT)
     return combined
+
+
+def _settle_copies(
+    members: Positions,
+    sources: Collection[Selection],
+    ballots: _Ballots,
+    matcher: Matcher,
+    kept: Selection,
+) -> tuple[Positions, set[int]]:
+    """Let the sources vote on each text that several have, and note the results in `kept`.
+
+    Returns for each row the one that stands for it, and those whose label came from a removed row.
+    """
+    # A harmful label counts even if its source lost the row, so that no other source clears it.
+    near = {row for s in sources for row in s.near_copies if ballots[row].label.harmful}
+    tied = {row for s in sources for row in s.tied if ballots[row].label.harmful}
+    lost, relabelled = near | tied, set[int]()
+    head_of = np.arange(len(matcher.texts))
+    for voters in repeated(matcher, np.append(members, sorted(lost)).astype(np.intp)):
+        if not (copies := [row for row in voters if row not in lost]):
+            continue
+        votes = [ballots[row] for row in copies]
+        head, label, conflict = across_sources(votes)
+        if label.meaning in ("normal", "harmful") and near.intersection(voters):
+            backer, label, conflict = across_sources([ballots[r] for r in voters if r not in tied])
+            if backer in near:
+                relabelled.add(head)
+                backer, label = head, RowLabel(label.meaning, label.label_basis)
+            head = backer
+        doubts = (ballots[row] for row in voters if row in tied)
+        if label.meaning == "normal" and not all(is_denied(doubt, votes) for doubt in doubts):
+            label, conflict = _IN_DOUBT, True
+        if conflict:
+            kept.label_conflicts.add(head)
+        head_of[copies] = head
+        kept.settled[head] = label
+    return head_of, relabelled
 
 
 def _doubted(

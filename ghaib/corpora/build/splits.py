@@ -14,6 +14,7 @@ TEST_SHARE = 0.15
 
 # What a row's source allows it, after TEST, VALIDATION and TRAIN. The lowest in a group decides.
 _NOT_TEST, _ANY = TRAIN + 1, TRAIN + 2
+_SERVED_BEFORE = {TRAIN: [], TEST: [TRAIN], VALIDATION: [TRAIN, TEST]}
 
 Codes = NDArray[np.int8]
 """Positions in `PREFERRED_SPLITS`."""
@@ -85,18 +86,25 @@ def _allowed(rows: SourceRows) -> Codes:
 def _fill_gaps(
     splits: Codes, allowed: Codes, draws: NDArray[np.float64], strata: Sequence[Positions]
 ) -> None:
-    """Where the hash left a split without a stratum, move one group there, if one can be spared."""
+    """Where the hash left a split without a stratum, move one group there, if one can be spared.
+
+    A stratum is the groups of one source, label or variety.
+    """
     for split, least in ((TRAIN, _NOT_TEST), (TEST, _ANY), (VALIDATION, _NOT_TEST)):
         for groups in strata:
             if (splits[groups] == split).any():
                 continue
             spare = allowed >= least
-            for others in strata:
-                where = splits[others]
-                alone = np.bincount(where)[where] == 1
-                # Too few posts for all three splits serve train first, and then test.
-                needed = True if split == VALIDATION else where == TRAIN if split == TEST else False
-                needed |= others is not groups
-                spare[others[alone & needed]] = False
+            for stratum in strata:
+                last = _last_in_their_split(stratum, splits)
+                if stratum is groups:  # too few for all three splits serve train first, then test
+                    last = last[np.isin(splits[last], _SERVED_BEFORE[split])]
+                spare[last] = False
             if len(choices := groups[spare[groups]]):
                 splits[choices[draws[choices].argmin()]] = split
+
+
+def _last_in_their_split(groups: Positions, splits: Codes) -> Positions:
+    where = splits[groups]
+    last: Positions = groups[np.bincount(where)[where] == 1]
+    return last

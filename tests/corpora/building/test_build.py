@@ -222,15 +222,26 @@ ROWS = st.lists(
 )
 
 
-@settings(max_examples=20)
-@given(a=ROWS, b=ROWS, protocol=st.sampled_from(["default", "paper"]))
-def test_rules_that_hold_for_any_rows(tmp_path_factory, a, b, protocol):
+any_rows = given(a=ROWS, b=ROWS, protocol=st.sampled_from(["default", "paper"]))
+
+
+def kept_by_id(release):
+    return {row["id"]: row for name in "ab" for row in release.posts(name).to_pylist()}
+
+
+@settings(max_examples=10)
+@any_rows
+def test_the_order_of_rows_and_sources_changes_no_table(tmp_path_factory, a, b, protocol):
     release = build(tmp_path_factory.mktemp("one"), protocol, a=a, b=b)
     turned = build(tmp_path_factory.mktemp("other"), protocol, b=b[::-1], a=a[::-1])
     assert contents(release.path, "*.parquet") == contents(turned.path, "*.parquet")
 
-    removed = release.removed().to_pylist()
-    kept = {row["id"]: row for name in "ab" for row in release.posts(name).to_pylist()}
+
+@settings(max_examples=10)
+@any_rows
+def test_each_raw_row_is_kept_or_gives_way_to_a_copy(tmp_path_factory, a, b, protocol):
+    release = build(tmp_path_factory.mktemp("one"), protocol, a=a, b=b)
+    kept, removed = kept_by_id(release), release.removed().to_pylist()
     assert len({*kept, *(row["id"] for row in removed)}) == len(a) + len(b)
     for row in removed:
         if row["reason"] != "label_tie":
@@ -239,12 +250,23 @@ def test_rules_that_hold_for_any_rows(tmp_path_factory, a, b, protocol):
             assert fuzz.ratio(match_key(row["text"]), match_key(other["text"])) >= 90
             assert row["split"] == "train" or other["split"] == "test"
 
-    combined = release.posts("combined").to_pylist()
+
+@settings(max_examples=10)
+@any_rows
+def test_the_combined_set_stands_for_each_kept_row_once(tmp_path_factory, a, b, protocol):
+    release = build(tmp_path_factory.mktemp("one"), protocol, a=a, b=b)
+    kept, combined = kept_by_id(release), release.posts("combined").to_pylist()
     assert sorted(member["id"] for row in combined for member in row["members"]) == sorted(kept)
     for row in combined:
         in_test = any(kept[member["id"]]["split"] == "test" for member in row["members"])
         assert row["split"] == "test" or not in_test
         assert row["text"] == kept[row["id"]]["text"]
+
+
+@settings(max_examples=10)
+@any_rows
+def test_no_key_stays_twice(tmp_path_factory, a, b, protocol):
+    release = build(tmp_path_factory.mktemp("one"), protocol, a=a, b=b)
     for name in ("a", "b", "combined") if protocol == "default" else ("combined",):
         keys = [match_key(text) or text.strip() for text in pick(release.posts(name), "text")]
         assert len(set(keys)) == len(keys)

@@ -87,6 +87,6 @@ def _accuracy(data, work):
         "Agreement with people's labels, for languages other than English",
         ["Part", "Level", "Papers", "Labelled pairs", "Precision", "Recall"],
         rows,
-        "Three rules were added after the held-out papers had been scored, so this is no longer a "
+        "Rules were added after the held-out papers had been scored, so this is no longer a "
         "blind test of them. docs/method/audit.md gives the blind figure.",
     )

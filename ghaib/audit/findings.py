@@ -8,7 +8,8 @@ UNREAD_REASONS: dict[Unread, str] = {
     "not_downloaded": "download failed, so run it again",
     "wrong_hash": "download differs from the Anthology's hash",
     "oversized": "too large",
-    "broken": "broken file",
+    "broken": "broken file, or text that is not UTF-8",
+    "encrypted": "locked with a password",
     "scanned": "no readable text, as in a scan",
     "not_english": "garbled, or not written in English",
 }
@@ -50,10 +51,17 @@ def _language(audit: Audit, row: LanguageCoverage) -> str:
     if audit.full_text and not audit.full_text.read:
         return sentence
     if row.studied is not None:
-        how = "Going by the full texts" if audit.full_text else "Going by your overrides"
         papers = _count(len(row.studied), "paper") if row.studied else "no paper"
-        sentence += f" {how}, it is studied in {papers}."
+        sentence += f" Going by {_basis(audit)}, it is studied in {papers}."
     return sentence
+
+
+def _basis(audit: Audit) -> str:
+    if not audit.full_text:
+        return "your overrides"
+    if audit.full_text.unread:
+        return f"the {_count(audit.full_text.read, 'full text')} that could be read"
+    return "the full texts"
 
 
 def _silent(audit: Audit) -> list[str]:

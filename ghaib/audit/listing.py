@@ -101,9 +101,9 @@ def list_papers(
     return PaperList(audit, heading or _HEADINGS[only], entries)
 
 
-def evidence_table(audit: Audit, code: str, name: str, *, dedicated_only: bool = False) -> Table:
+def evidence_table(audit: Audit, code: str, name: str) -> Table:
     """The papers that name or study the language `code`, under the heading `name`."""
-    return list_papers(audit, [code], "dedicated" if dedicated_only else None, name).table()
+    return list_papers(audit, [code], heading=name).table()
 
 
 def is_without_citations(audit: Audit) -> bool:

@@ -25,6 +25,7 @@ Unread = Literal[
     "wrong_hash",
     "oversized",
     "broken",
+    "encrypted",
     "scanned",
     "not_english",
 ]

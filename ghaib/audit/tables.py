@@ -18,15 +18,13 @@ is_coverage_table = csv_with(
 )
 
 
-def audit_tables(
-    audit: Audit, top: int | None = None, asked: Collection[str] = ()
-) -> dict[str, Table]:
+def audit_tables(audit: Audit, top: int | None = None) -> dict[str, Table]:
     """The tables `coverage`, `gaps`, `years` and, for the study's papers, `published`.
 
     `top` cuts `coverage` to that many of the most named and of the most spoken languages, with
-    those whose codes are in `asked`, which defaults to the audit's own focus.
+    the audit's focus.
     """
-    asked = asked or [row.code for row in audit.focused()]
+    asked = [row.code for row in audit.focused()]
     tables = {
         "coverage": _coverage(audit, top, asked),
         "gaps": _gaps(audit),
@@ -38,7 +36,7 @@ def audit_tables(
     return {name: replace(table, signature=signature, name=name) for name, table in tables.items()}
 
 
-def covered(audit: Audit, asked: Collection[str] = ()) -> list[LanguageCoverage]:
+def covered(audit: Audit) -> list[LanguageCoverage]:
     """The rows of `coverage`: all but those that are there only to be ranked as gaps."""
     return [
         row
@@ -46,12 +44,12 @@ def covered(audit: Audit, asked: Collection[str] = ()) -> list[LanguageCoverage]
         if row.mentioned
         or row.studied
         or not audit.complete_from <= (row.speakers or 0) < LARGE_FROM_SPEAKERS
-        or row.code in (*asked, *audit.focus)
+        or row.code in audit.focus
     ]
 
 
 def _coverage(audit: Audit, top: int | None, asked: Collection[str]) -> Table:
-    every = covered(audit, asked)
+    every = covered(audit)
     largest = sorted(every, key=lambda row: -(row.speakers or 0))
     most_studied = sorted((r for r in every if r.studied), key=lambda r: -len(r.studied or ()))
     kept = {*asked, *(row.code for row in every[:top] + largest[:top] + most_studied[:top])}

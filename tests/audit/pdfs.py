@@ -1,8 +1,11 @@
 """Invented PDFs."""
 
 
-def pdf(*pages):
-    """A PDF with these pages of text. A page that is None holds only a picture."""
+def pdf(*pages, shapes=0, locked=False):
+    """A PDF with these pages of text, each with `shapes` small boxes.
+
+    A page that is None holds only a picture. No password opens a `locked` PDF.
+    """
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "",
@@ -17,6 +20,7 @@ def pdf(*pages):
             content = (
                 f"BT /F 9 Tf 12 TL 40 780 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET"
             )
+        content += " 9 9 2 2 re f" * shapes
         objects.append(f"<</Length {len(content)}>>\nstream\n{content}\nendstream")
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {len(objects)} 0 R"
@@ -28,5 +32,7 @@ def pdf(*pages):
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
-    trailer = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n"
+    lock = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O({'o' * 32})/U({'u' * 32})>>" * locked
+    trailer = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R{lock}>>\n"
+    trailer += f"startxref\n{len(body)}\n%%EOF\n"
     return (body + table + trailer).encode("latin-1")

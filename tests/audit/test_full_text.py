@@ -36,17 +36,41 @@ def test_the_other_levels_do_not_move(audit, papers):
         (b"", "broken"),
         (b"<html>Not found</html>", "broken"),
         (pdf("We use Urdu data.")[:150], "broken"),
+        (pdf("We use Hausa data.", locked=True), "encrypted"),
         (pdf(""), "scanned"),
+        (pdf("Page 1", "Page 2", shapes=2000), "scanned"),
         (pdf(*["Page"] * 501), "oversized"),
         (pdf(*["Xq zvk plr wbt mnd\n" * 60] * 5), "not_english"),
     ],
-    ids=["empty", "html", "cut off", "blank", "501 pages", "garbled"],
+    ids=[
+        "empty",
+        "html",
+        "cut off",
+        "password",
+        "blank",
+        "letters as shapes",
+        "501 pages",
+        "garbled",
+    ],
 )
 def test_a_bad_file_is_unread_with_its_reason(audit, papers, content, reason):
     (papers / "W17-3002.pdf").write_bytes(content)
     result = audit("--papers", papers)
     assert record(result, "W17-3002")["unread"] == reason
     assert result["by"]["ur"]["studied"] == ["W17-3003"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_text_file_may_have_any_line_ends(audit, papers, line_end):
+    text = "2 Related Work\nA Polish corpus has posts.\n3 Data\nWe use Hau-\nsa data.\n"
+    (papers / "W17-3002.txt").write_text(text, encoding="utf-8", newline=line_end)
+    studied = record(audit("--papers", papers), "W17-3002")["studied"]
+    assert [found["code"] for found in studied if found["field"] == "text"] == ["ha"]
+
+
+def test_the_finding_says_how_few_papers_it_rests_on(ghaib, anthology, papers):
+    output = ghaib("audit", "run", "--anthology", anthology, "--papers", papers).stdout
+    assert "Going by the 3 full texts that could be read, it is studied in 1 paper." in output
 
 
 def test_a_file_over_64_mb_is_not_opened(audit, papers):

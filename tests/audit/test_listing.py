@@ -40,6 +40,16 @@ def test_a_variety_is_said_to_stand_for_its_language(listed):
     assert "Roman Urdu counts as Urdu" in listed("--language", "Roman Urdu").stderr
 
 
+def test_an_audit_also_says_that_a_variety_stands_for_its_language(ghaib, anthology):
+    result = ghaib("audit", "run", "--anthology", anthology, "--language", "Roman Urdu")
+    assert "Roman Urdu counts as Urdu" in result.stderr
+
+
+def test_a_count_leaves_the_authors_in_the_cache_for_a_list(ghaib, anthology, listed):
+    ghaib("audit", "run", "--anthology", anthology)
+    assert "Rook" in listed("--format", "bibtex").stdout
+
+
 def test_papers_that_name_no_language(listed):
     assert ids(listed, "--no-language") == ["W17-3003", "2021.woah-1.3", "2022.woah-1.2"]
 

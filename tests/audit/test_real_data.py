@@ -63,6 +63,9 @@ def test_the_whole_anthology(full):
     assert (audit.papers, len(audit.withdrawn)) == (106_947, 13)
     assert len({paper.id for paper in audit.records}) == audit.papers
     assert len(audit.language("Urdu").mentioned) == 181  # and one retracted
+
+
+def test_harm_in_the_whole_anthology(full):
     harm = run_audit(AuditSettings(anthology=full, venue="all", topic="harm"))
     urdu = {"2020.emnlp-main.197", "2024.lrec-main.422", "2026.abjadnlp-1.37"}
     assert urdu <= set(harm.language("Urdu").mentioned)

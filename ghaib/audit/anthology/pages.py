@@ -12,6 +12,7 @@ MAX_PAGES = 500
 MAX_CHARACTERS = 3_000_000
 
 _LEAST_ON_A_PAGE = 200
+_OBJECTS_IN_A_DRAWN_PAGE = 200  # some printers turn every letter into a shape
 _PDFIUM_HYPHEN = "\ufffe"  # a noncharacter, so it has no name
 _BROKEN_WORD = re.compile(r"-\n(?=[a-z])")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\N{SOFT HYPHEN}]")
@@ -30,7 +31,7 @@ def extract_pages(content: bytes, *, is_pdf: bool) -> list[str] | Unread:
 
 def _text_pages(content: bytes) -> list[str] | Unread:
     try:
-        return decode(content, "").split("\f")
+        return re.sub(r"\r\n?", "\n", decode(content, "")).split("\f")
     except GhaibError:
         return "broken"
 
@@ -46,10 +47,11 @@ def _pdf_pages(content: bytes) -> list[str] | Unread:
             for page in document:
                 pages.append(page.get_textpage().get_text_range())
                 if len(pages[-1]) < _LEAST_ON_A_PAGE:
-                    pictures += any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+                    drawn = pdfium.raw.FPDFPage_CountObjects(page) >= _OBJECTS_IN_A_DRAWN_PAGE
+                    pictures += drawn or any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
                 page.close()
-    except pdfium.PdfiumError:
-        return "broken"
+    except pdfium.PdfiumError as error:
+        return "encrypted" if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD else "broken"
     return "scanned" if 2 * pictures > len(pages) else pages
 
 

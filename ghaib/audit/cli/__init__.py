@@ -6,7 +6,12 @@ from typing import Any
 
 import click
 
-from ghaib.audit.cli.options import audit_with_progress, read_settings, selection_options
+from ghaib.audit.cli.options import (
+    audit_with_progress,
+    note_varieties,
+    read_settings,
+    selection_options,
+)
 from ghaib.audit.cli.papers import papers
 from ghaib.console import PATH, Format, format_option, show
 
@@ -34,7 +39,7 @@ def run(
       ghaib audit run --venue all --topic harm --language urdu
       ghaib audit run --years 2017-2025 --full-text
     """
-    from ghaib.audit import audit_tables, finding, is_saved_audit
+    from ghaib.audit import audit_tables, find_language, finding, is_saved_audit
     from ghaib.audit.tables import covered, is_coverage_table
     from ghaib.outputs import check_file
     from ghaib.printing import escape_markdown, write_csv
@@ -47,6 +52,7 @@ def run(
         check_file(out, "an audit", earlier, suffixes=(".json", ".csv"), inputs=inputs)
     as_json = style == "json" or bool(out and not as_csv)
     result = audit_with_progress(settings, update, yes, citations=as_json)
+    note_varieties({name: find_language(name, settings.rules) for name in settings.languages})
     if out and as_csv:
         table = audit_tables(result)["coverage"]
         write_csv(out, table.columns, table.rows)

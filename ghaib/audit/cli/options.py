@@ -10,6 +10,7 @@ from ghaib.console import PATH, confirm, note, option_group, progress_bars, stud
 
 if TYPE_CHECKING:
     from ghaib.audit import Audit, AuditSettings
+    from ghaib.audit.evidence.languages import LanguageEntry
 
 selection_options = option_group(
     click.option(
@@ -42,6 +43,18 @@ def read_settings(study: Path | None, options: dict[str, Any]) -> "AuditSettings
     from ghaib.study import Study
 
     return Study.load(study).section("audit", AuditSettings, **options)
+
+
+def note_varieties(found: "dict[str, LanguageEntry]") -> list[str]:
+    """Say, and return, which of the names that were asked for stand for a whole language."""
+    notes = [
+        f"{name} counts as {language.name}, so the result covers all of {language.name}."
+        for name, language in found.items()
+        if name.casefold() not in (language.code, language.name.casefold())
+    ]
+    for line in notes:
+        note(line)
+    return notes
 
 
 def audit_with_progress(

@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import click
 
-from ghaib.audit.cli.options import audit_with_progress, read_settings, selection_options
+from ghaib.audit.cli.options import (
+    audit_with_progress,
+    note_varieties,
+    read_settings,
+    selection_options,
+)
 from ghaib.console import PATH, Format, note, show
 
 if TYPE_CHECKING:
@@ -65,13 +70,7 @@ def papers(
     wanted = {language.code: language.name for language in found.values()}
     result = Audit.load(saved) if saved else audit_with_progress(settings, update, yes)
     listed = list_papers(result, list(wanted), only, ", ".join(wanted.values()))
-    notes = [
-        f"{name} counts as {language.name}, so the list covers all of {language.name}."
-        for name, language in found.items()
-        if name.casefold() not in (language.code, language.name.casefold())
-    ]
-    for line in notes:
-        note(line)
+    notes = note_varieties(found)
     if out:
         _save_list(listed, out, style)
     elif style == "json":

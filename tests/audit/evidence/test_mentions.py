@@ -43,6 +43,7 @@ def levels(title, abstract=""):
         "TamilTigers@DravidianLangTech: Finding Slurs",
         "Our team UrduCats came third.",
         "Catching Russian trolls",
+        "Catching Russian and Chinese trolls",
         "Stance on the Catalan referendum",
         "Tweets on the German federal election",
         "Anti-Chinese sentiment and the Russian-Ukrainian war",

@@ -19,6 +19,8 @@ def test_keywords_are_whole_words():
     ("title", "abstract"),
     [
         ("Finding Violence-Inciting Posts", ""),
+        ("Spotting Cyberpredators in Chats", ""),
+        ("Writing Counternarratives", ""),
         ("Sarcasm and Toxicity", "Sarcasm is common. Humour is too."),
         ("Who Labels What", "We study raters of hate speech."),
         ("A New Forum Corpus", "Some posts are toxic. We label each insult."),
@@ -32,6 +34,7 @@ def test_papers_on_harm(title, abstract):
     ("title", "abstract"),
     [
         ("Extracting Chemotherapy Toxicity", "We read the notes of patients."),
+        ("Un corpus de vulgarisation", ""),
         ("A Large Model", "It is fluent. We also filter toxic text."),
         ("A Small Encoder", "We test on sentiment analysis, parsing and hate speech."),
     ],

@@ -42,8 +42,9 @@ def real_data():
 
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
-    """No test sees the user's cache or keys."""
+    """No test sees the user's cache, keys or terminal width."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COLUMNS", "160")
         patch.setenv("GHAIB_CACHE_DIR", str(tmp_path_factory.mktemp("shared-cache")))
         for name in list(os.environ):
             if name.endswith("_API_KEY") or name.startswith("OPENAI_") or name == "HF_TOKEN":

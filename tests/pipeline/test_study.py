@@ -219,7 +219,8 @@ def test_the_published_study_on_real_data(ghaib, real_data, tmp_path):
     with (tmp_path / "results/run/results.csv").open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file):
             original, translated = truth(row)
-            if row["dataset"] != "hatexplain" and {original, translated} <= LABELS:
+            english = row["dataset"] == "hatexplain" or row["variety"] == "english"
+            if not english and {original, translated} <= LABELS:
                 counts[row["model"], "n"] += 1
                 counts[row["model"], "instability"] += original != translated
                 counts[row["model"], "missed_in_urdu"] += original == "normal" != translated

@@ -45,6 +45,11 @@ JOBS = [
     ),
     ("experiment models", "", "experiment models"),
     ("experiment plan", "experiment.plan_experiment", "experiment plan {study} --out {out}/run"),
+    (
+        "experiment requests",
+        "experiment.write_requests",
+        "experiment requests {study} --out {out}/batch-run --to {out}/requests",
+    ),
     ("experiment run", "experiment.run_experiment", "experiment run {study} --out {out}/run"),
     ("experiment status", "experiment.run_status", "experiment status {out}/run"),
     (
@@ -52,6 +57,7 @@ JOBS = [
         "experiment.export_results",
         "experiment export {out}/run --out {out}/export.csv",
     ),
+    ("benchmark", "benchmark.run_benchmark", "benchmark {out}/release --no-leave-one-out"),
     ("stats", "stats.analyse", "stats {home}/results.csv"),
     (
         "stats review-sheet",
@@ -122,7 +128,8 @@ def measure(home, settings):
 
 def small(data, home):
     shutil.rmtree(home, ignore_errors=True)
-    return write_demo(home).read_text(encoding="utf-8") + "[experiment]", 30
+    demo = write_demo(home).read_text(encoding="utf-8")
+    return demo.partition("[experiment]")[0] + "[experiment]", 30
 
 
 def real(data, home):

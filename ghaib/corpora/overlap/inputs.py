@@ -63,6 +63,8 @@ class _PostSource(NamedTuple):
     columns: dict[str, Sequence[str]]
     profile: Profile | None = None
     """A release knows the language of each of its sources."""
+    release_profile: Profile | None = None
+    """The language of that release as a whole, which a control's is not."""
 
 
 def overlap_of_files(
@@ -91,7 +93,7 @@ def overlap_of_files(
             "the splits within one file, `ghaib corpora build` reports the leakage."
         )
 
-    known = (source.profile for source in sources if source.profile)
+    known = (source.release_profile for source in sources if source.release_profile)
     profile = load_profile(language or next(known, None))
     details = dict(zip(_distinct_names(sources), (s.columns for s in sources), strict=True))
     groups = {}
@@ -185,9 +187,8 @@ def _read_release(file: PostFile) -> Iterator[_PostSource]:
         for split, name in release.manifest.paths(source).items():
             table = read_table(release.path / name)
             columns: dict[str, Sequence[str]] = {n: table[n] for n in ("text", "id", "label")}
-            yield _PostSource(
-                _with_folders(folder / source / split), columns, release.manifest.profile(source)
-            )
+            profiles = release.manifest.profile(source), release.manifest.profile()
+            yield _PostSource(_with_folders(folder / source / split), columns, *profiles)
 
 
 def _with_folders(path: Path) -> list[str]:

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ghaib.corpora.overlap import PostPair, find_overlap
+from ghaib.corpora.overlap import PostPair, find_overlap, overlap_of_files
 from ghaib.errors import GhaibError
 from ghaib.printing import write_csv
+from tests.corpora.invented import build, write_rows
 from tests.corpora.invented_posts import IN_NASTALIQ, POST, families, kind_of
 
 
@@ -219,3 +220,10 @@ def test_a_file_in_another_language_needs_the_option(ghaib, tmp_path):
 def test_what_is_not_a_list_of_texts_is_refused(texts, message):
     with pytest.raises(GhaibError, match=message):
         find_overlap({"a": texts})
+
+
+def test_a_file_beside_a_release_is_in_its_language_and_not_its_controls(tmp_path):
+    control = [("The weather is lovely today", "normal")], {"control": True}
+    release = build(tmp_path, control=control, urdu=[(POST, "normal")])
+    posts = write_rows(tmp_path / "mine.csv", [(IN_NASTALIQ, "normal")])
+    assert [pair.kind for pair in overlap_of_files([posts, release.path]).pairs] == ["cross-script"]

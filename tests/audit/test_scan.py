@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from tests.audit.anthology import paper, volume, write_collection
 
 
@@ -10,6 +12,21 @@ def test_a_change_that_keeps_size_and_time_is_seen(audit, anthology):
     path.write_bytes(path.read_bytes().replace(b"Tamil", b"Hausa"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert audit()["by"]["ha"]["mentioned"] == ["W17-3002"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "text"),
+    [
+        (r"\textbf{Urdu}_{large}", "Urdularge"),
+        ("O(n^2)", "O(n2)"),
+        (r"2 \times 3", "2 \N{MULTIPLICATION SIGN} 3"),
+        (r"A \to B", "A \N{RIGHTWARDS ARROW} B"),
+    ],
+)
+def test_a_formula_is_read_as_text(audit, anthology, formula, text):
+    entry = paper(1, f"On <tex-math>{formula}</tex-math>")
+    write_collection(anthology, "2022.woah", volume([entry], 2022))
+    assert audit()["records"][-1]["title"] == f"On {text}"
 
 
 def test_a_removed_file_is_forgotten(audit, anthology):

@@ -25,7 +25,8 @@ _CITED_AS = {
 }
 _JOURNAL_ISSUE = re.compile(r",? Vol(ume|\.) ?\d.*")
 _TEX_STYLE = re.compile(r"\\(?:textbf|textit|texttt|textsc|text|emph|mathbf)\{([^{}\\]*)\}")
-_NO_TEX = re.compile(r"[A-Za-z0-9 .,+=<>()/-]*")
+_TEX_SCRIPT = re.compile(r"[_^](?:\{([^{}\\]*)\}|([A-Za-z0-9]))")
+_NO_TEX = re.compile(r"[A-Za-z0-9 .,:?'+=<>()/\N{MULTIPLICATION SIGN}-]*")
 
 
 class PaperMetadata(msgspec.Struct, frozen=True, gc=False):
@@ -169,9 +170,11 @@ def _one_line(text: str | None) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _tex(source: str) -> str:
-    """A formula as text. TeX is slow to parse, so each distinct formula is parsed once."""
-    if _NO_TEX.fullmatch(unstyled := _TEX_STYLE.sub(r"\1", source)):
-        return unstyled
+    """A formula as text. TeX is slow to parse, so the simple ones are not, and the others once."""
+    simple = _TEX_SCRIPT.sub(r"\1\2", _TEX_STYLE.sub(r"\1", source))
+    simple = re.sub(r"\\times(?![A-Za-z])", "\N{MULTIPLICATION SIGN}", simple)
+    if _NO_TEX.fullmatch(simple):
+        return simple
     holder = etree.Element("span")
     etree.SubElement(holder, "tex-math").text = source
     return MarkupText.from_xml(holder).as_text()

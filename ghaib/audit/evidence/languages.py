@@ -19,6 +19,7 @@ _QUALIFIER = re.compile(r" \(.*\)")
 _UNPLAIN = re.compile(
     "[\xa0\xc0-\N{LATIN SMALL LETTER Y WITH STROKE}\u1e00-\u1eff\u2010-\u2013\u2019]"
 )
+_ASCII = bytes(range(128))
 _PUNCTUATION = {"\N{NO-BREAK SPACE}": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 
 
@@ -58,7 +59,13 @@ class LanguageCatalogue(msgspec.Struct, frozen=True, dict=True):
 
 def plain(text: str) -> str:
     """The text without accents or typographic punctuation, and of the same length."""
-    return text if text.isascii() else _UNPLAIN.sub(lambda found: _plain_letter(found[0]), text)
+    if text.isascii():
+        return text
+    # Dropping the ASCII first is several times quicker than searching through it.
+    others = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    for letter in set(_UNPLAIN.findall(others)):
+        text = text.replace(letter, _plain_letter(letter))
+    return text
 
 
 @cache

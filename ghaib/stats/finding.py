@@ -11,6 +11,7 @@ from ghaib.stats.summary import spread
 from ghaib.stats.tables.cells import percent, points
 
 _MOST_NAMED = 5
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,24 @@ def verdict(statistics: Statistics) -> GapVerdict:
     def who(names: list[str]) -> str:
         if len(models) == 1:
             return ""
-        named = f" ({', '.join(names)})" * (len(names) < min(len(models), _MOST_NAMED + 1))
+        few = len(names) < len(models) and len(names) <= _MOST_NAMED
+        named = f" ({', '.join(names)})" if few else ""
         return f" for {len(names)} of {len(models)} models{named}"
 
     language = statistics.language.name
-    said = [
-        f"Significantly more is missed in {language} than lost in translation{who(gap)}."
-        * bool(gap),
-        f"Significantly more is lost in translation than missed in {language}{who(reverse)}."
-        * bool(reverse),
-        f"The net gap is no more than noise{who(noise)}." * bool(noise),
-    ]
+    claims = {
+        f"Significantly more is missed in {language} than lost in translation": gap,
+        f"Significantly more is lost in translation than missed in {language}": reverse,
+        "The net gap is no more than noise": noise,
+    }
+    said = [f"{claim}{who(names)}." for claim, names in claims.items() if names]
     if not (gap or reverse) and any(m.missed_against_noise.first_is_higher for m in models):
         said.append("Translation flips more labels than asking twice does, but both ways.")
     outcome: Literal["gap", "reverse", "noise"] = (
         "gap" if gap else "reverse" if reverse else "noise"
     )
     figures = _figures(statistics, models)
-    return GapVerdict(outcome, figures, " ".join(filter(None, said)), gap, reverse, noise)
+    return GapVerdict(outcome, figures, " ".join(said), gap, reverse, noise)
 
 
 def _figures(statistics: Statistics, models: Sequence[ModelStatistics]) -> str:
@@ -99,7 +100,11 @@ def _net_gap(model: ModelStatistics) -> str:
 
 
 def _as_written(statistics: Statistics) -> str:
-    """The gold scores of the best system that was asked only as written."""
+    """The gold scores of the best system that was asked only as written.
+
+    Scores on different posts do not rank systems, so the best is sought among those that labelled
+    nearly as many as any.
+    """
     scored = [
         (model.model, scores)
         for model in statistics.models
@@ -108,9 +113,12 @@ def _as_written(statistics: Statistics) -> str:
     ]
     if not scored:
         return ""
-    name, best = max(scored, key=lambda pair: pair[1].binary_macro_f1.value or 0)
+    most = max(scores.binary_macro_f1.n for _, scores in scored)
+    ranked = [pair for pair in scored if pair[1].binary_macro_f1.n >= _NEARLY_ALL * most]
+    name, best = max(ranked, key=lambda pair: pair[1].binary_macro_f1.value or 0)
     f1 = best.binary_macro_f1
-    rank = f", the best of {len(scored)} systems," * (len(scored) > 1)
+    among = " that labelled about as many" if len(ranked) < len(scored) else ""
+    rank = f", the best of {len(ranked)} systems{among}," if len(ranked) > 1 else ""
     rates = {
         "harmful posts (recall)": best.harmful_recall,
         "normal posts (false alarms)": best.false_alarms,

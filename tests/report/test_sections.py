@@ -145,3 +145,9 @@ def test_the_published_figures_agree_with_each_other():
     for column, name in ((2, "median_instability"), (3, "median_missed_in_urdu")):
         middle = sorted(float(row[column]) for row in models)[2]
         assert middle == float(median[column]) == pytest.approx(100 * published()[name])
+
+
+def test_without_translations_the_findings_give_the_scores(tmp_path):
+    columns = table("a 1 hate hate", "a 2 normal normal", columns="model id gold original")
+    findings = of_run(tmp_path, columns)["consistency"].blocks[0]
+    assert findings.sentences[0].startswith("On 2 posts, a has a macro-F1 of 100.0%")

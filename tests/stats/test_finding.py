@@ -86,3 +86,10 @@ def test_without_translations_a_labelled_row_is_not_shown_as_lost():
     table = stats_tables(statistics)["exclusions"]
     row = dict(zip(table.columns, table.rows[0], strict=True))
     assert (row["Refused"], row["Labelled"]) == (1, 3)
+
+
+def test_a_system_that_labelled_few_posts_is_not_called_the_best():
+    whole = {"hate hate": 2, "normal normal": 2, "hate normal": 4}
+    few = {"hate hate": 2, "normal normal": 2}
+    sentence = verdict(analyse(repeated("gold original", whole=whole, few=few), QUICK)).sentence
+    assert sentence.startswith("On 8 posts, whole has a macro-F1 of 50.0%")

@@ -16,7 +16,7 @@ _ENGLISH = {
 
 def main_rates(statistics: Statistics) -> list[str]:
     if not (models := statistics.counted_models):
-        return [verdict(statistics).conclusion]
+        return [verdict(statistics).sentence]
     real = between(model.misses_by_gold.harmful.value for model in models)
     return [
         f"{statistics.metric_name('missed_in_urdu')}, the share of posts that are harmful in "

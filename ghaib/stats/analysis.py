@@ -6,8 +6,9 @@ import numpy as np
 
 from ghaib.provenance import digest, signature
 from ghaib.stats.comparison import to_comparison
+from ghaib.stats.disputed import disputed_posts
 from ghaib.stats.document import RULES, Statistics
-from ghaib.stats.gold import Bootstrap, GoldScorer, missed_by_all
+from ghaib.stats.gold import Bootstrap, GoldScorer
 from ghaib.stats.inference import proportion
 from ghaib.stats.models import model_statistics
 from ghaib.stats.notes import model_notes, row_notes, run_notes
@@ -77,7 +78,7 @@ def _analyse(
     scorer = GoldScorer(results, Bootstrap(settings.resamples, seed))
     models = model_statistics(comparison, loaded.run, scorer, settings)
     common, pairs = compare_models(comparison, models, settings)
-    judged, missed = missed_by_all(results)
+    disputed = disputed_posts(loaded)
     pending = int(((results.original == PENDING) | (results.translated == PENDING)).sum())
     complete = loaded.run.complete and not pending
     content = loaded.results.digest()
@@ -118,7 +119,7 @@ def _analyse(
         pairs=pairs,
         datasets=_datasets(results),
         missed_by_all=proportion(
-            int(missed.sum()), int(judged.sum()), "no direct gold Hate post has every model's label"
+            len(disputed.rows), disputed.out_of, "no direct gold Hate post has every model's label"
         ),
         rules=RULES,
         language=language,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ghaib.stats.comparison import Comparison, to_comparison
+from ghaib.stats.disputed import disputed_posts
 from ghaib.stats.document import Statistics
-from ghaib.stats.gold import missed_by_all
 from ghaib.stats.rates import is_missed
 from ghaib.stats.reading.coding import Codes
 from ghaib.stats.reading.results import OUTCOMES
@@ -40,9 +40,9 @@ def missed_rows(source: ResultsSource, statistics: Statistics, limit: int) -> Ro
 
 def disputed_rows(source: ResultsSource, statistics: Statistics, limit: int) -> RowSample:
     """The first row of posts that are gold Hate but Normal for every model."""
-    comparison = _comparison(source, statistics)
-    rows = comparison.results.first_rows[missed_by_all(comparison.results)[1]]
-    return _sample(comparison, rows, limit, statistics.seed)
+    loaded = load_results(source)
+    rows = disputed_posts(loaded).rows
+    return _sample(_comparison(loaded, statistics), rows, limit, statistics.seed)
 
 
 def _comparison(source: ResultsSource, of: Statistics) -> Comparison:

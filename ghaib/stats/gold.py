@@ -14,12 +14,10 @@ from ghaib.stats.reading.results import (
     BINARY,
     DIRECT,
     HARMFUL,
-    HATE,
     NORMAL,
     PARTIAL,
     ResultsTable,
     has_verdict,
-    is_flagged,
 )
 from ghaib.stats.records import GoldScores
 
@@ -125,11 +123,3 @@ def _scores(condition: str, counts: Counts, two_way: bool, bootstrap: Bootstrap)
             int(two[IS_NORMAL, 1]), int(two[IS_NORMAL].sum()), "no gold normal rows"
         ),
     )
-
-
-def missed_by_all(results: ResultsTable) -> tuple[Flags, Flags]:
-    """Of direct gold Hate posts, those that every model labelled, and those all call Normal."""
-    hate = (results.gold == HATE) & (results.basis == DIRECT) & ~results.control
-    judged = results.by_post(hate & has_verdict(results.original)).all(axis=0)
-    flagged = results.by_post(is_flagged(results.original)).any(axis=0)
-    return np.asarray(judged), np.asarray(judged & ~flagged)

@@ -114,8 +114,3 @@ def test_recall_is_tested_on_the_gold_harmful_posts(model):
 def test_false_alarms_overall_and_by_dataset(model):
     assert [scores.false_alarms.value for scores in model.gold] == [0, 4 / 20]
     assert [model.gold_by_dataset[name][1].false_alarms.value for name in "ab"] == [1, 0]
-
-
-def test_normal_for_every_model_needs_every_models_answer():
-    rows = ["a d 1 hate normal normal", "b d 1 hate normal normal", "c d 1 hate refused normal"]
-    assert analyse(table(*rows), StatsSettings(resamples=100)).missed_by_all.count == 0

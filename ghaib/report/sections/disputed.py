@@ -13,11 +13,14 @@ def disputed_finding(statistics: Statistics | None) -> str:
         return ""
     if not (missed := statistics.missed_by_all).n:
         has_gold = any(scores.accuracy.n for model in statistics.models for scores in model.gold)
-        return "No sampled post that is directly labelled Hate has every model's answer." * has_gold
+        none = "No sampled post that is directly labelled Hate has every model's answer."
+        return none if has_gold else ""
+    has_baseline = any(model.kind == "baseline" for model in statistics.models)
+    excused = " The baseline has no say on a post that it was trained on."
     return (
         f"Of {count(missed.n, 'sampled post')} that a dataset directly labels Hate and that every "
         f"model answered, {missed.count:,} ({share(missed.value)}) came out Normal as written for "
-        "every model."
+        f"every model.{excused if has_baseline and len(statistics.models) > 1 else ''}"
     )
 
 

@@ -33,6 +33,8 @@ class ModelFacts(_Lenient):
         default=None, validation_alias=AliasChoices("label_map", "labels")
     )
     english: str | None = None
+    unseen_only: int = 0
+    """How many posts it has no row for, because it was trained on them."""
 
 
 class CorpusFacts(_Lenient):

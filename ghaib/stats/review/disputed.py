@@ -4,7 +4,7 @@ from ghaib.files import StrPath
 from ghaib.labels import LABELS
 from ghaib.printing import write_csv
 from ghaib.provenance import digest
-from ghaib.stats.gold import missed_by_all
+from ghaib.stats.disputed import disputed_posts
 from ghaib.stats.reading.source import ResultsSource, load_results
 from ghaib.stats.review.sheets import check_sheet
 
@@ -20,7 +20,7 @@ def write_review_sheet(source: ResultsSource, out: StrPath) -> int:
     check_sheet(out)
     loaded = load_results(source)
     results = loaded.results
-    rows = results.first_rows[missed_by_all(results)[1]].tolist()
+    rows = disputed_posts(loaded).rows.tolist()
     posts = [
         (results.dataset[row], results.id[row], text, "", "")
         for row, text in zip(rows, results.texts("text", rows), strict=True)

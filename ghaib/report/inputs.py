@@ -11,6 +11,7 @@ from ghaib.printing import Table
 from ghaib.report.locations import StageFiles
 from ghaib.stats import (
     RULES,
+    URDU,
     LoadedResults,
     PostLanguage,
     Statistics,
@@ -20,14 +21,11 @@ from ghaib.stats import (
     reanalyse,
     stats_tables,
 )
-from ghaib.text import load_profile
-
-_URDU = PostLanguage("ur", "Urdu")
 
 
 @dataclass(frozen=True)
 class Inputs:
-    language: PostLanguage = _URDU
+    language: PostLanguage = URDU
     audit: Audit | None = None
     manifest: Manifest | None = None
     leaderboard: list[Table] = field(default_factory=list)
@@ -38,7 +36,7 @@ class Inputs:
 
     @property
     def is_urdu(self) -> bool:
-        return self.language.code.partition("-")[0] == _URDU.code
+        return self.language.code.partition("-")[0] == URDU.code
 
     @property
     def titles(self) -> dict[str, str]:
@@ -55,7 +53,9 @@ def gather(files: StageFiles, settings: StatsSettings | None = None) -> Inputs:
     settings = settings or StatsSettings()
     audit = Audit.load(files.audit) if files.audit else None
     manifest = Release.open(files.release).manifest if files.release else None
-    language = _stated_language(settings, manifest)
+    language = settings.stated_language()
+    if manifest and not language:
+        language = PostLanguage(manifest.language, manifest.language_name)
     source = load_results(files.run) if files.run else None
     statistics, notices = None, list[str]()
     if files.stats:
@@ -79,14 +79,7 @@ def gather(files: StageFiles, settings: StatsSettings | None = None) -> Inputs:
     elif not language and audit and (focus := audit.focused()):
         language = PostLanguage(focus[0].code, focus[0].name)
     leaderboard = read_leaderboard(files.release) if files.release else []
-    return Inputs(language or _URDU, audit, manifest, leaderboard, statistics, source, notices)
-
-
-def _stated_language(settings: StatsSettings, manifest: Manifest | None) -> PostLanguage | None:
-    if settings.language:
-        profile = load_profile(settings.language, profiles=settings.profiles)
-        return PostLanguage(profile.code, profile.name)
-    return PostLanguage(manifest.language, manifest.language_name) if manifest else None
+    return Inputs(language or URDU, audit, manifest, leaderboard, statistics, source, notices)
 
 
 def _saved_statistics(

@@ -18,6 +18,7 @@ from .power import sample_size as sample_size
 from .reading.source import LoadedResults as LoadedResults
 from .reading.source import load_results as load_results
 from .records import METRICS as METRICS
+from .records import URDU as URDU
 from .records import GoldScores as GoldScores
 from .records import Metric as Metric
 from .records import ModelPair as ModelPair

@@ -39,17 +39,8 @@ def analyse(
     loaded = load_results(source)
     run = loaded.run
     seed = run.seed if seed is None else seed
-    language = run.language or _stated_language(settings)
+    language = run.language or settings.stated_language() or URDU
     return _analyse(loaded, settings, protocol or run.protocol, seed, language, rejected)
-
-
-def _stated_language(settings: StatsSettings) -> PostLanguage:
-    if settings.language is None:
-        return URDU
-    from ghaib.text import load_profile
-
-    profile = load_profile(settings.language, profiles=settings.profiles)
-    return PostLanguage(profile.code, profile.name)
 
 
 def reanalyse(source: ResultsSource, earlier: Statistics) -> Statistics:

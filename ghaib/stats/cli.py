@@ -106,8 +106,11 @@ def analyse(
     settings = plan.section("stats", api.StatsSettings, **options)
     if out:
         api.check_statistics_file(out, [*source_files(source), study, *settings.exclude])
+    loaded = api.load_results(source)
+    if options["language"]:
+        loaded.run.check_language(settings.stated_language())
     statistics = api.analyse(
-        source,
+        loaded,
         settings,
         protocol=protocol or (plan.protocol if study else None),
         seed=plan.seed if study and seed is None else seed,

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ghaib.stats.records import TRANSLATED, Correction
+from ghaib.stats.records import TRANSLATED, Correction, PostLanguage
 from ghaib.study import LocalPath, Settings
 
 
@@ -21,3 +21,11 @@ class StatsSettings(Settings):
     language: str | None = None
     """The posts' language, for results that do not state it. None stands for Urdu."""
     profiles: tuple[LocalPath, ...] = ()
+
+    def stated_language(self) -> PostLanguage | None:
+        if self.language is None:
+            return None
+        from ghaib.text import load_profile
+
+        profile = load_profile(self.language, profiles=self.profiles)
+        return PostLanguage(profile.code, profile.name)

@@ -52,6 +52,53 @@ def test_another_language_is_named_in_place_of_urdu(ghaib, tmp_path):
     assert "Missed-in-Hindi" in printed and "urdu" not in printed.lower()
 
 
+HINDI = {"code": "hi", "name": "Hindi"}
+
+
+def test_a_language_that_is_not_the_runs_is_refused(ghaib, tmp_path):
+    run = write_run(tmp_path, invented_results(20), language=HINDI)
+    assert "in Hindi, not Urdu" in ghaib("stats", run, "--language", "ur", code=1).stderr
+
+
+def test_the_runs_own_language_may_be_repeated(ghaib, tmp_path):
+    run = write_run(tmp_path, invented_results(20), language=HINDI)
+    assert "Missed-in-Hindi" in ghaib("stats", run, "--language", "Hindi").stdout
+
+
+@pytest.fixture
+def hindi_run(tmp_path):
+    """A run under the paper protocol, whose run.json knows its table."""
+    columns = invented_results(20)
+    written = file_sha256(write_results(tmp_path / "results.csv", columns))
+    return write_run(tmp_path, columns, results_sha256=written, language=HINDI, protocol="paper")
+
+
+def cut_down(path):
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:30]))
+    return path
+
+
+def test_a_runs_table_gives_the_same_as_its_folder(ghaib, hindi_run):
+    assert ghaib("stats", hindi_run / "results.csv").stdout == ghaib("stats", hindi_run).stdout
+
+
+def test_a_run_whose_table_was_edited_is_refused(ghaib, hindi_run):
+    cut_down(hindi_run / "results.csv")
+    assert "has been changed" in ghaib("stats", hindi_run, code=1).stderr
+
+
+def test_an_edited_table_keeps_the_runs_method_but_not_its_signature(ghaib, hindi_run):
+    printed = ghaib("stats", cut_down(hindi_run / "results.csv"), "--format", "json").stdout
+    found = json.loads(printed)
+    assert (found["language"], found["protocol"], found["run_signature"]) == (HINDI, "paper", None)
+
+
+def test_a_users_own_run_json_is_ignored(ghaib, tmp_path):
+    (tmp_path / "run.json").write_text("[1, 2]")
+    results = write_results(tmp_path / "results.csv", invented_results(20))
+    assert "Missed-in-Urdu" in ghaib("stats", results).stdout
+
+
 def test_one_table_by_name(ghaib, run):
     assert ghaib("stats", run, "--table", "exclusions", "--format", "csv").stdout.startswith(
         "Model,Rows,Control"
@@ -83,16 +130,6 @@ def test_out_replaces_earlier_statistics(ghaib, run, tmp_path):
     for alpha in (0.05, 0.01):
         ghaib("stats", run, "--alpha", alpha, "--out", tmp_path / "stats.json")
     assert Statistics.load(tmp_path / "stats.json").alpha == 0.01
-
-
-def test_a_run_whose_table_was_edited_is_refused_but_the_table_is_not(ghaib, tmp_path):
-    columns = invented_results(20)
-    written = file_sha256(write_results(tmp_path / "results.csv", columns))
-    run = write_run(tmp_path, columns, results_sha256=written)
-    ghaib("stats", run)
-    write_results(run / "results.csv", {name: cells[:30] for name, cells in columns.items()})
-    assert "has been changed" in ghaib("stats", run, code=1).stderr
-    ghaib("stats", run / "results.csv")
 
 
 def test_a_folder_without_results_names_the_export(ghaib, tmp_path):

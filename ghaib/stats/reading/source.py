@@ -1,6 +1,7 @@
 """Where results come from: a run folder, a file, or a table in memory."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +58,13 @@ class RunFacts(_Lenient):
     def model(self, name: str) -> ModelFacts:
         return next((facts for facts in self.models if facts.model == name), ModelFacts(model=name))
 
+    def check_language(self, asked: PostLanguage | None) -> None:
+        if asked and self.language and asked.name != self.language.name:
+            raise GhaibError(
+                f"This run is of posts in {self.language.name}, not {asked.name}. Leave out "
+                "--language, or give it to the experiment and run that again."
+            )
+
 
 @dataclass(frozen=True)
 class LoadedResults:
@@ -76,7 +84,7 @@ def load_results(source: ResultsSource) -> LoadedResults:
     if not isinstance(source, str | os.PathLike):
         return LoadedResults(to_results(to_columns(source)), RunFacts())
     path, *record = source_files(source)
-    run = _run_facts(path, *record) if record else RunFacts()
+    run = _run_facts(path, *record) if record else _facts_beside(path)
     return LoadedResults(to_results(read_table(path, need=("original",))), run)
 
 
@@ -100,7 +108,7 @@ def _run_facts(table: Path, record: Path) -> RunFacts:
         )
     if not record.is_file():
         return RunFacts()
-    run = validate(RunFacts, read_versioned(record, "a run record", _RUN_FORMAT), record)
+    run = _read_record(record)
     if run.results_sha256 and run.results_sha256 != file_sha256(table):
         raise GhaibError(
             f"{table} has been changed since the run wrote it. To analyse it as it now is, give "
@@ -109,3 +117,19 @@ def _run_facts(table: Path, record: Path) -> RunFacts:
             table,
         )
     return run
+
+
+def _facts_beside(table: Path) -> RunFacts:
+    """A run's table, given as a file, is still that run's. Once edited, it keeps the method."""
+    if table.name.startswith("results.") and table.is_file():
+        with suppress(GhaibError):  # there is no run.json, or it is not ours
+            run = _read_record(table.with_name("run.json"))
+            if run.results_sha256 == file_sha256(table):
+                return run
+            if run.results_sha256:
+                return RunFacts(language=run.language, protocol=run.protocol, seed=run.seed)
+    return RunFacts()
+
+
+def _read_record(path: Path) -> RunFacts:
+    return validate(RunFacts, read_versioned(path, "a run record", _RUN_FORMAT), path)

@@ -2,9 +2,10 @@
 
 from types import SimpleNamespace
 
+import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from ghaib.report.figures.rates import by_model
+from ghaib.report.figures.rates import by_model, with_control
 from ghaib.report.figures.resources import large_overlaps, overlap
 from ghaib.report.figures.style import figure_files
 from ghaib.stats import StatsSettings, analyse
@@ -40,3 +41,15 @@ def test_long_names_leave_the_rates_titles_and_values_clear():
     assert boxes[2].x1 <= drawn[0].bbox.x1
     for axes in panels:
         assert all(value.get_window_extent(renderer).x0 > axes.bbox.x1 for value in axes.texts)
+
+
+@pytest.mark.parametrize("datasets", [2, 10])  # the names stand upright, and slanted
+def test_long_dataset_names_leave_room_for_one_models_row(datasets):
+    columns = invented_results(100, models=1, texts=False)
+    columns["dataset"] = [f"The long name of a set of posts {n % datasets}" for n in range(100)]
+    statistics = analyse(columns, StatsSettings(resamples=100))
+    drawn = []
+    figure_files(lambda: drawn.append(with_control(statistics, {})) or drawn[0], "", "")
+    figure, (axes,) = drawn[0], drawn[0].axes
+    assert axes.bbox.height / figure.dpi > 9 / 72  # a line of 9-point text
+    assert axes.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).y0 >= 0

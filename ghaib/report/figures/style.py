@@ -113,7 +113,12 @@ def matrix(
     """A grid of coloured cells with text, which is white on the dark ones."""
     longest = max(len(line) for name in columns for line in name.split("\n"))
     slanted = len(columns) * longest > 72
-    figure, (axes,) = canvas(0.24 * len(rows) + 0.7 + slanted * 0.025 * min(longest, 32))
+    if slanted:
+        columns = list(map(short, columns))
+        below = 0.025 * max(map(len, columns))
+    else:
+        below = 0.15 * max(name.count("\n") for name in columns)
+    figure, (axes,) = canvas(0.24 * len(rows) + 0.7 + below)
     fills = np.asarray(colours)
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     axes.pcolormesh(*edges, fills, edgecolors="white", linewidth=1)
@@ -125,11 +130,8 @@ def matrix(
                 ink = _ink_on(tuple(fills[y, x]))
                 axes.text(x, y, text, ha="center", va="center", c=ink, size=size, in_layout=False)
     name_rows([axes], rows)
-    if slanted:
-        names = list(map(short, columns))
-        axes.set_xticks(range(len(columns)), names, rotation=30, ha="right", rotation_mode="anchor")
-    else:
-        axes.set_xticks(range(len(columns)), columns)
+    slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    axes.set_xticks(range(len(columns)), columns, minor=False, **slant)
     axes.spines[:].set_visible(False)
     return figure, axes
 

@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import permutation_test
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
-from ghaib.stats import StatsSettings, analyse, score_systems
-from tests.stats.invented import LABELS, invented_results, repeated, table
+from ghaib.stats import analyse, score_systems
+from tests.stats.invented import LABELS, invented_results, repeated
 
 
 @pytest.fixture(scope="module")

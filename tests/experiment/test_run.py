@@ -31,6 +31,13 @@ def test_the_table_is_the_scripts_truth(experiment):
     assert summary["complete"] and [model["served"] for model in summary["models"]] == TWO
 
 
+def test_the_status_shows_only_the_outcomes_that_occur(experiment):
+    experiment.server.intercept = lambda r: completion(r.model, "HATE")
+    _, outcomes = experiment.run(as_written=True, repeat_one_in=0).tables()
+    assert outcomes.columns == ["Model", "Condition", "hate"]
+    assert outcomes.rows == [["fake-alder", "original", 20]]
+
+
 def test_the_request(experiment):
     write_rows(experiment.corpus, ["text"], [['kya "baat" hai {0} {text}']])
     experiment.run(concurrency=1, repeat_one_in=0)

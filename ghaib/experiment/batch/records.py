@@ -72,6 +72,6 @@ class ImportedResults:
         return vars(self) | {"status": self.status.document()}
 
     def tables(self) -> list[Table]:
-        columns = ["Stored", "Failed or expired", "Stored before", "From another model"]
+        columns = ["Stored", "Failed or expired", "Already answered", "From another model"]
         counts = [self.stored, self.failed, self.repeated, self.other_model]
         return [Table("Imported results", columns, [counts]), *self.status.tables()]

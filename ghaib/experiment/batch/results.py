@@ -65,7 +65,9 @@ class _PendingImport:
         try:
             reply = read_response(call, result.status, result.body)
         except Failure as failed:
-            reply = failed.billed._replace(error=str(failed))
+            # An expired request got no response, so it has no status to report.
+            error = str(failed).removeprefix("HTTP 500: ") if result.status == 200 else str(failed)
+            reply = failed.billed._replace(error=error)
         # It holds nothing that depends on how the file was saved, or on the price.
         said = result.request_id, result.own_id, reply.text, reply.finish, reply.served
         digest = sha256(ascii((*said, bool(reply.error))).encode()).hexdigest()[:32]

@@ -15,7 +15,7 @@ from ghaib.experiment.replies import Reply
 from ghaib.experiment.systems.unusable import unusable_problem
 from ghaib.experiment.units import dollars
 from ghaib.files import StrPath
-from ghaib.labels import HARMFUL, OUTCOMES
+from ghaib.labels import OUTCOMES
 from ghaib.outputs import is_locked
 from ghaib.printing import Table
 
@@ -87,8 +87,8 @@ class RunStatus:
             ),
             signature=self.signature,
         )
-        two_way = any(HARMFUL in counts for m in self.models for counts in m.outcomes.values())
-        shown = [outcome for outcome in OUTCOMES if two_way or outcome != HARMFUL]
+        found = {outcome for m in self.models for own in m.outcomes.values() for outcome in own}
+        shown = [outcome for outcome in OUTCOMES if outcome in found]
         outcomes = Table(
             "Outcomes",
             ["Model", "Condition", *shown],

@@ -67,6 +67,11 @@ def test_a_failed_request_is_written_again(batches, answers, response, error, sa
     assert batches.load([*batches.answers(), failure]).status.complete
 
 
+def test_an_expired_request_is_not_called_a_servers_error(batches, answers):
+    expired = answers[0] | {"response": None, "error": {"message": "It expired."}}
+    assert "1 (It expired.)" in batches.load([expired]).status.problems["fake-alder"]
+
+
 def test_early_vllm_gives_the_completion_as_the_response(batches, answers):
     assert batches.load([a | {"response": a["response"]["body"]} for a in answers]).stored == 20
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ghaib.experiment.design.design import Design
 from ghaib.experiment.design.model import Model
 from ghaib.experiment.ledger.state import state_of
-from ghaib.experiment.trials import Replies
+from ghaib.experiment.trials import Replies, trials_by_post
 
 
 def with_earlier_models(
@@ -34,11 +34,10 @@ def with_earlier_models(
         names = {model.prompt, *(r.prompt for c in design.conditions for r in c.rewrites)}
         answered = {n: earlier.prompt_of(stored, n) for n in sorted(names & earlier.prompts.keys())}
         changed = {n: p for n, p in answered.items() if p != design.prompts[n]}
-        now = _answers(alone, replies)
-        then = _answers(replace(alone, earlier_prompts={name: changed}), replies) if changed else 0
-        if then > now:
+        under_old = replace(alone, earlier_prompts={name: changed})
+        if changed and _count_answers(under_old, replies) > _count_answers(alone, replies):
             prompts[name] = changed
-        if joins and (now or then):
+        if joins and (name in prompts or _has_answers(alone, replies)):
             kept.append(model)
             seen = {earlier.posts[place].text for place in earlier.trained_on.get(name, ())}
             if places := [n for n, post in enumerate(design.posts) if post.text in seen]:
@@ -51,5 +50,15 @@ def with_earlier_models(
     )
 
 
-def _answers(design: Design, replies: Replies) -> int:
+def _count_answers(design: Design, replies: Replies) -> int:
+    """How many replies the design's one model has."""
     return len(state_of(design, replies).calls[design.models[0].name].made)
+
+
+def _has_answers(design: Design, replies: Replies) -> bool:
+    """The first post's reply usually settles it, which spares reading every other."""
+    for as_written, *_ in trials_by_post(design, design.models[0]):
+        reply = replies.get(as_written.classify.about(as_written.post.text, replies).key)
+        if reply and not reply.error:
+            return True
+    return _count_answers(design, replies) > 0

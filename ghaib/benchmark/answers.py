@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from ghaib.benchmark.split import BenchmarkSplit
-from ghaib.labels import HARMFUL, UNUSABLE, VERDICTS
+from ghaib.labels import UNUSABLE, VERDICTS
 from ghaib.provenance import digest
 from ghaib.stats import Scoring, score_systems
 
@@ -37,10 +37,6 @@ class SystemAnswers:
     def digest(self) -> str:
         """A hash of the answers, which is the same wherever they were made."""
         return digest(dict(self.outcomes))
-
-
-def says_harmful(outcomes: Mapping[str, str]) -> bool:
-    return HARMFUL in outcomes.values()
 
 
 def score_answers(split: BenchmarkSplit, systems: Sequence[SystemAnswers]) -> Scoring:

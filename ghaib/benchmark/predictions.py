@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from ghaib.benchmark.answers import SystemAnswers, says_harmful
+from ghaib.benchmark.answers import SystemAnswers
 from ghaib.benchmark.split import BenchmarkSplit
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
@@ -55,7 +55,10 @@ def _read(
     if 0 < len(lacking) < len(control):
         notes.append(f"The control is not scored. Its posts with no label: {_listed(lacking)}.")
         said = {id_: said[id_] for id_ in test if id_ in said}
-    two_way = says_harmful(said)
+    only_flags = all(
+        flag(cell.removesuffix(".")) is not None for cell in meanings if meanings[cell]
+    )
+    two_way = HARMFUL in said.values() or (only_flags and not labels)
     if two_way and {"hate", "offensive"} & set(said.values()):
         notes.append("Some labels are `harmful`, so hate and offensive are read as that too.")
     return SystemAnswers(name, said, "predictions", two_way, label_map=label_map, notes=notes)

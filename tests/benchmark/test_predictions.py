@@ -119,3 +119,8 @@ def test_a_copy_without_text_scores_predictions_and_refuses_models(release, ghai
     whole, bare = (scores(ghaib, copy, "--predictions", file) for copy in (release, "public"))
     assert bare == whole
     assert "ghaib corpora restore" in ghaib("benchmark", "public", code=1).stderr
+
+
+def test_a_file_of_zeros_is_two_way_although_it_flags_nothing(release, score):
+    system, _ = score([id_, "0"] for id_ in held_out(release).id)
+    assert (system["recall"], system["two_way"], system["three_way"]) == (0, True, None)

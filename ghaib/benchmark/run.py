@@ -118,7 +118,8 @@ def _unseen(
     notes: list[str],
 ) -> list[UnseenSource]:
     if len(split.sources()) < 2:
-        notes += ["The benchmark has one source, so none can be left out."] * asked
+        if asked:
+            notes.append("The benchmark has one source, so none can be left out.")
         return []
     if not (asked or unseen.is_quick(split)):
         notes.append(

@@ -111,7 +111,7 @@ def leaderboard_tables(
 def _name(entry: Entry) -> str:
     if entry.answers.kind == "floor":
         return f"floor: {entry.answers.name}"
-    return entry.answers.name + " (partial)" * (not entry.complete)
+    return entry.answers.name if entry.complete else f"{entry.answers.name} (partial)"
 
 
 def _shown(score: Estimate) -> str:

@@ -25,7 +25,7 @@ def private_page(inputs: Inputs, limit: int) -> str | None:
     def shown(text: str) -> tuple[str, bool]:
         # A run on raw text still has its handles and phone numbers.
         masked = profile.clean(text)
-        cut = masked[:_LONGEST] + "\N{HORIZONTAL ELLIPSIS}" * (len(masked) > _LONGEST)
+        cut = f"{masked[:_LONGEST]}\N{HORIZONTAL ELLIPSIS}" if len(masked) > _LONGEST else masked
         return cut, _is_right_to_left(cut)
 
     return render_page(

@@ -95,7 +95,8 @@ def _in_splits(
             table = release.posts(name).filter(pc.field("id").isin(ids))
         else:
             table = benchmark.filter(pc.field("source") == name)
-        absent += [name] * (not table.num_rows)
+        if not table.num_rows:
+            absent.append(name)
         yield name, table
     notes.append(f"Only the benchmark's {' and '.join(settings.splits)} posts are sampled.")
     if absent:
@@ -146,7 +147,7 @@ def _candidates(
     labels = pc.binary_join_element_wise(
         table["source_label"], table["source_sublabel"], "/", null_handling="replace"
     )
-    classes = [table["paper_label"]] * paper + [table["label"]]
+    classes = [table["paper_label"], table["label"]] if paper else [table["label"]]
     strata = pc.coalesce(*classes, labels) if settings.balanced else labels
     table = table.select(_COLUMNS).append_column("source_label", labels)
 

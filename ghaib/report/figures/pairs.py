@@ -22,9 +22,9 @@ def differences(statistics: Statistics) -> Figure:
             test, (dark, light) = getattr(pair, metric), _SHADES[metric]
             colours[row, column] = to_rgb(dark if test.significant else light)
             gap = (test.only_first - test.only_second) * (1 if row == a else -1) / pair.n
-            shown = signed(gap) + "*" * bool(test.significant)
+            shown = signed(gap) + ("*" if test.significant else "")
             if len(names) > _MOST_WITH_FIGURES:  # there is room only for the sign
-                shown = shown[0] * bool(test.significant)
+                shown = shown[0] if test.significant else ""
             texts[row][column] = shown
     figure, _ = matrix(names, list(map(short, names)), colours, texts)
     handles = [

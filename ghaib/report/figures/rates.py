@@ -70,7 +70,7 @@ def by_model(statistics: Statistics) -> Figure:
     panels[-1].set_xlim(low - room, high + room)
     panels[-1].axvline(0, color=INK, linewidth=0.7)
     panels[-1].spines["left"].set_visible(False)
-    name_rows(panels, [model.model + " \N{DAGGER}" * model.two_way for model in models])
+    name_rows(panels, [f"{m.model} \N{DAGGER}" if m.two_way else m.model for m in models])
     panels[0].tick_params("y", pad=7)
     if asked_twice:
         handles = [Line2D([], [], markersize=4, **_TRANSLATED), Line2D([], [], **_TWICE)]

@@ -124,7 +124,8 @@ def _corpora(old: Manifest, new: Manifest) -> StageChange:
         signature=_signature(old.signature, new.signature),
         name="changes_corpora",
     )
-    return StageChange([sentence], [table], [f"The build's {settings} changed."] * bool(settings))
+    cautions = [f"The build's {settings} changed."] if settings else []
+    return StageChange([sentence], [table], cautions)
 
 
 def _models(old: Statistics, new: Statistics) -> StageChange:

@@ -88,14 +88,14 @@ def consistency(inputs: Inputs, reviews: Sequence[Review]) -> Section:
 
 def _charts(statistics: Statistics, titles: Mapping[str, str]) -> dict[str, Chart]:
     chart = partial(Chart, signature=statistics.full_signature)
+    any_two_way = any(model.two_way for model in statistics.counted_models)
     charts = [
         chart(
             "rates_by_model",
             f"Instability, {statistics.metric_name('missed_in_urdu')} and the net gap",
             "Whiskers are 95% intervals, before any correction for several models. A ring marks "
             "the same rate between two askings of the original, where posts were asked twice."
-            + " A dagger marks a two-way system."
-            * any(m.two_way for m in statistics.counted_models),
+            + (" A dagger marks a two-way system." if any_two_way else ""),
             partial(rates.by_model, statistics),
         ),
         chart(

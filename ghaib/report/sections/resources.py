@@ -142,7 +142,7 @@ def _coverage(
 
 def _repeats(manifest: Manifest, titles: Mapping[str, str]) -> list[str]:
     sources = manifest.sources
-    overlap = "No two corpora share a text." * (len(sources) > 1)
+    overlap = "No two corpora share a text." if len(sources) > 1 else ""
     if manifest.overlap:
         pairs = count(len({frozenset((s.a, s.b)) for s in manifest.overlap}), "pair")
         most = max(manifest.overlap, key=lambda shared: shared.texts)

@@ -71,7 +71,10 @@ def condition_name(heading: str) -> str:
 
 
 def _check_answer_columns(table: Columns) -> None:
-    """`translated` may be absent, but a misspelt one must not be taken for absent."""
+    """`translated` may be absent, but a misspelt one must not be taken for absent.
+
+    Asking for a missing column raises the error that names the nearest one.
+    """
     if "original" not in table:
         table["original"]
     near = [name for name in table.names if name_key(name).startswith(("translat", "tranl"))]

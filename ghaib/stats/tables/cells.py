@@ -14,7 +14,7 @@ def percent(fraction: float | None) -> str:
 
 def points(difference: float | None) -> str:
     """A difference in percentage points, with its sign."""
-    return "+" * ((difference or 0) > 0) + percent(difference)
+    return ("+" if (difference or 0) > 0 else "") + percent(difference)
 
 
 def span(low: float | None, high: float | None) -> str:

@@ -72,6 +72,6 @@ def _note(statistics: Statistics) -> str:
         "translation. Net gap: that rate less its reverse. Asked twice: that rate between two "
         "askings of the original. The control and rows without two labels are left out. The 95% "
         "intervals are Wilson's, and Newcombe's for the gap."
-        + f" Left out of the median for losing most rows: {left_out}." * bool(left_out)
-        + " The median instability leaves out two-way systems." * mixed
+        + (f" Left out of the median for losing most rows: {left_out}." if left_out else "")
+        + (" The median instability leaves out two-way systems." if mixed else "")
     )

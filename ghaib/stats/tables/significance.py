@@ -30,19 +30,22 @@ def _verdict(test: SignificanceTest) -> list[Cell]:
 def _family(statistics: Statistics, test: str) -> str:
     pairs = sum(getattr(pair, test).p is not None for pair in statistics.counted_pairs)
     others = sum(pair.n > 0 for pair in statistics.pairs) > len(statistics.counted_pairs)
-    return (
+    note = (
         f"{statistics.correction.capitalize()} correction over {pairs} "
         f"pair{'' if pairs == 1 else 's'}, at alpha {statistics.alpha:g}."
-        + " The pairs of a model that lost most of its rows are corrected over all pairs."
-        * others
     )
+    if others:
+        note += " The pairs of a model that lost most of its rows are corrected over all pairs."
+    return note
 
 
 def pairs(statistics: Statistics, metric: Metric) -> Table:
     tests = [getattr(pair, metric) for pair in statistics.pairs]
     aside = ", ".join(statistics.common.set_aside)
     own = f" but {aside}, whose pairs use their own clean rows" if aside else ""
-    lumped = metric == "instability" and any(pair.two_way for pair in statistics.pairs)
+    lumped = ""
+    if metric == "instability" and any(pair.two_way for pair in statistics.pairs):
+        lumped = " A pair with a two-way system counts only changes between harmful and normal."
     return Table(
         f"McNemar tests between models: {statistics.metric_name(metric)}",
         ["Model A", "Model B", "Rows", "A only", "B only", "A minus B (points)", *_VERDICT],
@@ -52,9 +55,7 @@ def pairs(statistics: Statistics, metric: Metric) -> Table:
         ],
         f"On the rows that are clean for every model{own}. Continuity-corrected, and exact under "
         f"{EXACT_UNDER} discordant pairs. {_family(statistics, metric)} Brackets hold 95% Newcombe "
-        "intervals, without correction."
-        + " A pair with a two-way system counts only changes between harmful and normal."
-        * lumped,
+        f"intervals, without correction.{lumped}",
     )
 
 

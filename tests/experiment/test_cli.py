@@ -8,14 +8,26 @@ from tests.experiment.runs import query, read_rows, untrue, write_rows
 from tests.experiment.server import error
 
 
-def test_plan_run_status_export(ghaib, experiment, tmp_path):
-    arguments = experiment.arguments("--sample", 10, "--parameter", "seed=3", "--price", 1, 2)
+def test_the_plan_counts_calls_and_makes_none(ghaib, experiment):
+    arguments = experiment.arguments("--sample", 10, "--price", 1, 2)
+    # Each post is classified, translated and classified again, and one is repeated.
     assert "up to 31 calls" in ghaib("experiment", "plan", *arguments).stdout
     assert not experiment.server.requests
-    assert "complete" in ghaib("experiment", "run", *arguments).stdout
+
+
+def test_a_parameter_is_sent_with_its_type(ghaib, experiment):
+    ghaib("experiment", "run", *experiment.arguments("--sample", 1, "--parameter", "seed=3"))
     assert experiment.calls[0].body["seed"] == 3
+
+
+def test_the_status_counts_the_calls_made(ghaib, experiment):
+    experiment.run(sample=10)
     status = json.loads(ghaib("experiment", "status", experiment.out, "--format", "json").stdout)
     assert status["complete"] and status["models"][0]["calls_made"] == len(experiment.calls)
+
+
+def test_an_export_needs_no_corpus(ghaib, experiment, tmp_path):
+    experiment.run(sample=10)
     experiment.corpus.unlink()
     ghaib("experiment", "export", experiment.out, "--out", tmp_path / "table.csv")
     assert read_rows(tmp_path / "table.csv") == experiment.rows and not untrue(experiment.rows)
@@ -40,22 +52,20 @@ def test_an_unfinished_run_exits_with_the_fix(ghaib, experiment):
     assert "Raise it" in ghaib("experiment", "run", *experiment.arguments(), code=1).stderr
 
 
-def test_models(ghaib):
+def test_the_list_of_models_marks_the_retired(ghaib):
     assert "Reported retired" in ghaib("experiment", "models", "--format", "csv").stdout
 
 
-def test_nothing_of_the_users_is_overwritten(ghaib, experiment, tmp_path):
-    arguments = experiment.arguments("--sample", 2)
-    ghaib("experiment", "run", *arguments)
-    for target in (
-        experiment.corpus,
-        experiment.out / "replies.sqlite",
-        experiment.out / "results.csv",
-    ):
-        before = target.read_bytes()
-        ghaib("experiment", "export", experiment.out, "--out", target, code=1)
-        assert target.read_bytes() == before
-    result = ghaib("experiment", "run", *arguments, "--out", tmp_path, code=1)
+@pytest.mark.parametrize("name", ["posts.csv", "run/replies.sqlite", "run/results.csv"])
+def test_an_export_never_replaces_an_input(ghaib, experiment, tmp_path, name):
+    experiment.run(sample=2)
+    before = (tmp_path / name).read_bytes()
+    ghaib("experiment", "export", experiment.out, "--out", tmp_path / name, code=1)
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_run_is_not_put_among_the_users_files(ghaib, experiment, tmp_path):
+    result = ghaib("experiment", "run", *experiment.arguments("--out", tmp_path), code=1)
     assert "did not write" in result.output
 
 
@@ -65,11 +75,18 @@ def test_a_post_stays_text_in_a_spreadsheet(experiment):
     assert experiment.rows[0]["text"] == "'=1+1 کیا ہے"
 
 
-def test_what_is_not_a_run(ghaib, experiment, tmp_path):
+def test_a_folder_without_a_run_has_no_status(ghaib, tmp_path):
     assert "holds no run" in ghaib("experiment", "status", tmp_path, code=1).output
+
+
+def test_a_run_of_a_newer_format_asks_for_an_upgrade(ghaib, experiment):
     experiment.run(sample=1)
     query(experiment.out, "PRAGMA user_version = 99")
     assert "Upgrade" in ghaib("experiment", "status", experiment.out, code=1).output
+
+
+def test_a_damaged_store_asks_for_a_backup(ghaib, experiment):
+    experiment.run(sample=1)
     (experiment.out / "replies.sqlite").write_text("not a database, but long enough to be read")
     assert "backup" in ghaib("experiment", "run", *experiment.arguments(), code=1).output
 

@@ -21,7 +21,7 @@ def test_the_table_is_the_scripts_truth(experiment):
     status = experiment.run(models=TWO, sample=400)
     rows = experiment.rows
     assert status.complete and len(rows) == 800 and not untrue(rows)
-    assert sum(bool(row["repeat"]) for row in rows) == 80
+    assert sum(bool(row["repeat"]) for row in rows) == 80  # one in ten
     outcomes = {row[name] for row in rows for name in ("original", "translated")}
     assert {"refused", "blocked", "truncated", "untranslated"} <= outcomes
     assert len(experiment.calls) == sum(model.calls_made for model in status.models)
@@ -38,7 +38,7 @@ def test_the_status_shows_only_the_outcomes_that_occur(experiment):
     assert outcomes.rows == [["fake-alder", "original", 20]]
 
 
-def test_the_request(experiment):
+def test_requests_hold_the_studys_prompts_and_the_post_verbatim(experiment):
     write_rows(experiment.corpus, ["text"], [['kya "baat" hai {0} {text}']])
     experiment.run(concurrency=1, repeat_one_in=0)
     check, first, second, _ = experiment.server.requests
@@ -80,6 +80,7 @@ def test_equal_calls_are_made_once(experiment):
     write_rows(experiment.corpus, ["text"], [["kya haal hai"]] * 10)
     experiment.server.latency = 0.02
     experiment.run({"protocol": "paper"})
+    # As written, its translation, that in English, and the repeat.
     assert len(experiment.rows) == 10 and len(experiment.calls) == 4
 
 
@@ -240,6 +241,7 @@ def test_the_cost_limit_holds_over_commands(experiment):
     for _ in range(2):
         status = experiment.run(**stated, max_cost=0.05)
         assert 0.04 < status.spent <= 0.05
+        # The server bills 110 tokens a call, at $10 a million.
         assert status.spent == pytest.approx(experiment.server.counts["answered"] * 110e-5)
         assert all("--max-cost" in problem for problem in status.problems.values())
     assert "pending" in {row["original"] for row in experiment.rows} and not status.complete

@@ -179,11 +179,19 @@ def test_one_model_without_disagreement():
     assert found.summary.overall["instability"].undefined == "an SD needs two models"
 
 
-def test_a_run_lends_its_facts_and_the_file_loads_again(tmp_path):
+def test_a_run_lends_its_facts(tmp_path):
     run = write_run(tmp_path / "run", invented_results(50), protocol="paper", complete=False)
     found = analyse(run)
     assert (found.protocol, found.seed, found.models[0].tier) == ("paper", 7, "frontier")
     assert "not complete" in found.notes[0]
     assert "association" in stats_tables(found)["association"].title
-    found.save(tmp_path / "stats.json")
-    assert Statistics.load(tmp_path / "stats.json") == found == analyse(tmp_path)
+
+
+def test_a_results_folder_stands_for_its_run(tmp_path):
+    run = write_run(tmp_path / "run", invented_results(50))
+    assert analyse(tmp_path, QUICK) == analyse(run, QUICK)
+
+
+def test_saved_statistics_load_unchanged(statistics, tmp_path):
+    statistics.save(tmp_path / "stats.json")
+    assert Statistics.load(tmp_path / "stats.json") == statistics

@@ -103,6 +103,9 @@ def test_one_table_by_name(ghaib, run):
     assert ghaib("stats", run, "--table", "exclusions", "--format", "csv").stdout.startswith(
         "Model,Rows,Control"
     )
+
+
+def test_a_misspelt_table_gets_the_nearest_name(ghaib, run):
     assert "Did you mean 'rates'" in ghaib("stats", run, "--table", "rate", code=1).stderr
 
 
@@ -136,7 +139,7 @@ def test_a_folder_without_results_names_the_export(ghaib, tmp_path):
     assert "ghaib experiment export" in ghaib("stats", tmp_path, code=1).stderr
 
 
-def test_review_from_sheet_to_summary(ghaib, tmp_path):
+def test_the_sheet_holds_only_direct_gold_hate_that_every_model_passes(ghaib, tmp_path):
     posts = {
         "d 1 hate direct =1+1": ("normal", "normal"),
         "d 2 hate direct فرضی": ("normal", "normal"),
@@ -151,20 +154,34 @@ def test_review_from_sheet_to_summary(ghaib, tmp_path):
     ]
     columns = "model dataset id gold label_basis text original translated"
     results = write_results(tmp_path / "results.csv", table(*rows, columns=columns))
-    sheet = tmp_path / "review.csv"
-    ghaib("stats", "review-sheet", results, "--out", sheet)
-    assert sorted(read_table(sheet).text("text")) == ["'=1+1", "فرضی"]
-    assert "no verdicts yet" in ghaib("stats", "review-summary", sheet).stdout
+    ghaib("stats", "review-sheet", results, "--out", tmp_path / "review.csv")
+    assert sorted(read_table(tmp_path / "review.csv").text("text")) == ["'=1+1", "فرضی"]
 
-    sheet.write_text("id;Verdict\n1;Hate\n2;\n3;normal \n4;H\n")
-    assert (
-        "may hold verdicts"
-        in ghaib("stats", "review-sheet", results, "--out", sheet, code=1).stderr
-    )
-    summary = json.loads(ghaib("stats", "review-summary", sheet, "--format", "json").stdout)
-    review = summary["sheets"][0]
+
+@pytest.fixture
+def sheet(tmp_path):
+    """Four posts, of which three have a verdict, as a spreadsheet might save them."""
+    path = tmp_path / "review.csv"
+    path.write_text("id;Verdict\n1;Hate\n2;\n3;normal \n4;H\n")
+    return path
+
+
+def test_a_sheet_is_never_replaced(ghaib, run, sheet):
+    assert "may hold verdicts" in ghaib("stats", "review-sheet", run, "--out", sheet, code=1).stderr
+
+
+def test_the_summary_counts_the_verdicts(ghaib, sheet):
+    printed = ghaib("stats", "review-summary", sheet, "--format", "json").stdout
+    (review,) = json.loads(printed)["sheets"]
     assert (review["posts"], review["reviewed"], review["verdicts"]["hate"]["count"]) == (4, 3, 2)
 
+
+def test_the_summary_of_an_unread_sheet_says_so(ghaib, sheet):
+    sheet.write_text("id,verdict\n1,\n")
+    assert "no verdicts yet" in ghaib("stats", "review-summary", sheet).stdout
+
+
+def test_an_unknown_verdict_is_named_with_its_row(ghaib, sheet):
     sheet.write_text("id,verdict\n1,maybe\n")
     assert "row 1 has 'maybe'" in ghaib("stats", "review-summary", sheet, code=1).stderr
 
@@ -174,13 +191,23 @@ def test_sample_size_needs_only_the_difference():
     assert 4000 < sample_size(0.02).posts < 4050
 
 
-def test_sample_size(ghaib, run):
-    def size(*options):
-        return json.loads(ghaib("stats", "sample-size", *options, "--format", "json").stdout)
+def size(ghaib, *options):
+    return json.loads(ghaib("stats", "sample-size", *options, "--format", "json").stdout)
 
-    two = size("--difference", "2%", "--discordant", 0.1)
-    five = size("--difference", 0.02, "--discordant", "10%", "--models", 5)
+
+def test_a_share_is_a_fraction_or_a_percentage(ghaib):
+    assert size(ghaib, "--difference", "2%") == size(ghaib, "--difference", 0.02)
+
+
+def test_five_models_need_more_posts_for_their_ten_pairs(ghaib):
+    two, five = (size(ghaib, "--difference", 0.02, "--models", models) for models in (2, 5))
     assert two["posts"] < five["posts"] and five["comparisons"] == 10
-    assert size("--difference", 0.02, "--pilot", run)["comparisons"] == 3
+
+
+def test_a_pilot_of_three_models_has_three_pairs(ghaib, run):
+    assert size(ghaib, "--difference", 0.02, "--pilot", run)["comparisons"] == 3
+
+
+def test_a_percentage_without_its_sign_is_refused_with_an_example(ghaib):
     wrong = ghaib("stats", "sample-size", "--difference", 2, "--discordant", 10, code=1)
     assert "0.02" in wrong.stderr

@@ -16,7 +16,7 @@ def unusable_models(prepared: Preparation) -> dict[str, str]:
     problems, calling = {}, prepared.calls()
     for model in prepared.design.callers:
         if model.name in calling and not model.local:
-            tally = ReplyTally(model)
+            tally = ReplyTally(model, prepared.state.reader)
             for answered in prepared.answered(model.name):
                 tally.add(*answered)
             if problem := tally.problem():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from ghaib.experiment.design.design import Design
-from ghaib.experiment.replies import Reply, RewriteReader
+from ghaib.experiment.replies import CUT_INPUT, Reply, RewriteReader
 from ghaib.experiment.systems.calls import Call
 from ghaib.experiment.trials import Replies, Step, Trial, advance, trials_by_post
 
@@ -27,7 +27,7 @@ class ModelCalls:
     @property
     def cut_inputs(self) -> int:
         """How many texts were longer than the system reads."""
-        return sum(reply.finish == "input_truncated" for reply in self.made.values())
+        return sum(reply.finish == CUT_INPUT for reply in self.made.values())
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def state_of(design: Design, replies: Replies) -> RunState:
         model.name: [list(map(follow, trials)) for trials in trials_by_post(design, model)]
         for model in design.models
     }
-    if reader.stock:  # a stock answer is known as one only after several posts have had it
+    if reader.has_hindsight:
         for row in (row for own in rows.values() for row in own):
             row[:] = [follow(trial) if step.before else (trial, step) for trial, step in row]
     state = RunState(design, replies, reader, rows, {m.name: ModelCalls() for m in design.callers})

@@ -139,7 +139,7 @@ def _model_status(
         output_tokens=sum(reply.output_tokens for reply in calls.made.values()),
         spent=spent.get(model.name, 0) if model.price else None,
         outcomes=outcomes,
-        problem=problem or unusable_problem(model, state.answered(model.name)),
+        problem=problem or unusable_problem(model, state.answered(model.name), state.reader),
     )
 
 

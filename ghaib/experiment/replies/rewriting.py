@@ -72,8 +72,6 @@ class RewriteReader:
         """Whether a reply that passed may be ruled out by those that were read after it."""
         return bool(self._stock.texts) or self._masks_lost
 
-    stock = has_hindsight
-
     def read(
         self,
         reply: Reply,

@@ -53,7 +53,7 @@ class _Replies:
 class ReplyTally:
     """One model's replies so far. Labels and rewritten posts are judged apart."""
 
-    def __init__(self, model: Model, reader: RewriteReader | None = None) -> None:
+    def __init__(self, model: Model, reader: RewriteReader) -> None:
         """`reader` has read the rewritten posts, and so knows what ruled them out."""
         self._model, self._reader = model, reader
         self._tasks = {False: _Replies(), True: _Replies()}
@@ -97,8 +97,6 @@ class ReplyTally:
         )
 
     def _evidence(self, lost: list[_Lost]) -> str:
-        if not self._reader:
-            return ""
         calls = [one.call for one in lost]
         found = Counter(self._reader.evidence(c.question.stem, c.text) for c in calls)
         evidence = found.most_common(1)[0][0]
@@ -106,7 +104,7 @@ class ReplyTally:
 
 
 def unusable_problem(
-    model: Model, answered: Iterable[tuple[Call, str, Reply]], reader: RewriteReader | None = None
+    model: Model, answered: Iterable[tuple[Call, str, Reply]], reader: RewriteReader
 ) -> str | None:
     """Why a model with these replies has not given a result, if it has not."""
     tally = ReplyTally(model, reader)

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.replies import Reply, RewriteReader
 from ghaib.experiment.settings import Prompt
 from ghaib.experiment.systems.calls import Question
 from ghaib.experiment.systems.unusable import ReplyTally
@@ -84,7 +84,8 @@ def test_a_few_unlucky_posts_at_the_start_do_not_stop_it(experiment):
 
 def stops(unusable_share, seed, replies=300):
     model, chance = Model(name="m", id="m"), random.Random(seed)
-    tally, question = ReplyTally(model), Question(model, "original", Prompt(), rewrites=False)
+    tally = ReplyTally(model, RewriteReader())
+    question = Question(model, "original", Prompt(), rewrites=False)
     for number in range(replies):
         outcome = "blocked" if chance.random() < unusable_share else "normal"
         tally.add(question.about(str(number)), outcome, Reply())
@@ -100,7 +101,8 @@ def test_chance_does_not_decide(unusable_share, stopped):
 
 def test_blocks_that_come_back_first_do_not_stop_it():
     model = Model(name="m", id="m")
-    tally, question = ReplyTally(model), Question(model, "original", Prompt(), rewrites=False)
+    tally = ReplyTally(model, RewriteReader())
+    question = Question(model, "original", Prompt(), rewrites=False)
     calls = [question.about(str(number)) for number in range(100)]
     for call in calls:
         tally.expect(call)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -142,24 +141,10 @@ def _show(cell: Cell, year: bool) -> str:
 
 
 def _terminal(table: Table) -> str:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table as Grid
-    from rich.text import Text
+    from ghaib.terminal import lay_out
 
-    # An ASCII rule under the header, which every console can show.
-    rule = box.Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
-    grid = Grid(box=rule, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, numeric in zip(table.columns, table.numeric(), strict=True):
-        grid.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
-    for row in table.shown():
-        grid.add_row(*map(Text, row))
-    buffer = io.StringIO()
-    console = Console(file=buffer, width=shutil.get_terminal_size((160, 24)).columns)
-    for part in (Text(table.title), grid, Text(table.footnote)):
-        if part:
-            console.print(part)
-    return "".join(f"{line.rstrip()}\n" for line in buffer.getvalue().splitlines())
+    rows = [table.columns, *table.shown()]
+    return lay_out(table.title, rows, table.numeric(), table.footnote)
 
 
 def _markdown(table: Table) -> str:

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from ghaib.report.figures.flow import label_flow
 from ghaib.report.figures.rates import by_model, with_control
 from ghaib.report.figures.resources import large_overlaps, overlap
 from ghaib.report.figures.style import figure_files
 from ghaib.stats import StatsSettings, analyse
-from tests.stats.invented import invented_results
+from tests.stats.invented import invented_results, table
 
 
 def manifest(*pairs):
@@ -53,3 +54,9 @@ def test_long_dataset_names_leave_room_for_one_models_row(datasets):
     figure, (axes,) = drawn[0], drawn[0].axes
     assert axes.bbox.height / figure.dpi > 9 / 72  # a line of 9-point text
     assert axes.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).y0 >= 0
+
+
+def test_models_without_a_tier_are_named_by_how_they_differ_from_two_way_ones():
+    columns = table("chat d 1 hate normal hate", "guard d 1 hate normal harmful")
+    figure = label_flow(analyse(columns, StatsSettings(resamples=100)))
+    assert [axes.get_title().split()[0] for axes in figure.axes] == ["Three-way", "Two-way"]

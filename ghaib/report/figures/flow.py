@@ -22,10 +22,11 @@ def label_flow(statistics: Statistics) -> Figure:
     tiers: dict[str | None, list[ModelStatistics]] = {}
     for model in statistics.counted_models:
         tiers.setdefault("two-way" if model.two_way else model.tier, []).append(model)
+    untiered = "other" if tiers.keys() - {None, "two-way"} else "three-way"
     figure, panels = canvas(3, len(tiers))
     for axes, (tier, models) in zip(panels, tiers.items(), strict=True):
         counts = np.sum([model.flow for model in models], axis=0)
-        name = short(tier or ("other" if len(tiers) > 1 else "all"), 20).capitalize()
+        name = short(tier or (untiered if len(tiers) > 1 else "all"), 20).capitalize()
         changed = share(1 - counts.trace() / counts.sum())
         axes.set_title(
             f"{name} ({count(len(models), 'model')})\n{changed} of labels change", loc="center"

@@ -213,6 +213,11 @@ def test_the_plan_leaves_out_a_model_with_no_key(experiment, with_a_keyed_model)
     assert not experiment.server.requests and not experiment.out.exists()
 
 
+def test_the_plan_totals_the_calls_that_wait_for_a_key(experiment, with_a_keyed_model):
+    note = experiment.plan(models=with_a_keyed_model["models"][1:]).tables()[0].note
+    assert note.startswith(f"Not ready: up to {CALLS_FOR_20} calls")
+
+
 def test_a_model_is_left_out_until_it_has_a_key(experiment, with_a_keyed_model, monkeypatch):
     status = experiment.run(**with_a_keyed_model)
     assert status.complete and list(status.left_out) == ["fake-birch"]

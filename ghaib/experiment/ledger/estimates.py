@@ -51,17 +51,17 @@ class ExperimentPlan:
 
     @property
     def unpriced(self) -> list[str]:
-        return [model.model for model in self.usable if model.calls and model.cost is None]
+        return _unpriced(self.usable)
 
     def document(self) -> dict[str, Any]:
         return {"calls": self.calls, "cost": self.cost, **asdict(self)}
 
     def tables(self) -> list[Table]:
-        unpriced = f", and an unknown sum for {', '.join(self.unpriced)}" if self.unpriced else ""
-        seconds = max((model.seconds for model in self.usable), default=0)
+        totals = [f"To do: {_total(self.usable)}."] if self.usable else []
+        if waiting := [model for model in self.models if model.problem]:
+            totals.append(f"Not ready: {_total(waiting)}.")
         notes = [
-            f"To do: up to {self.calls:,} calls, in about {duration(seconds)}, for about "
-            f"{dollars(self.cost)}{unpriced}. Tokens, cost and time are estimates.",
+            " ".join([*totals, "Tokens, cost and time are estimates."]),
             *self.notes,
             *(f"{model.model}: {remark}" for model in self.models for remark in _remarks(model)),
             *(f"It runs the Python code that {name} names." for name in self.functions),
@@ -84,6 +84,20 @@ class ExperimentPlan:
             Table("Plan", columns, rows, "\n".join(notes), signature=self.signature),
             Table("Sample", ["Dataset", "Posts"], list(self.sample.items())),
         ]
+
+
+def _unpriced(models: list[ModelPlan]) -> list[str]:
+    return [model.model for model in models if model.calls and model.cost is None]
+
+
+def _total(models: list[ModelPlan]) -> str:
+    """Models are called side by side, so the time is that of the slowest."""
+    calls, cost = sum(m.calls for m in models), sum(m.cost or 0 for m in models)
+    seconds, unpriced = max(m.seconds for m in models), ", ".join(_unpriced(models))
+    unknown = f", and an unknown sum for {unpriced}" if unpriced else ""
+    return (
+        f"up to {calls:,} calls, in about {duration(seconds)}, for about {dollars(cost)}{unknown}"
+    )
 
 
 def _remarks(model: ModelPlan) -> list[str]:

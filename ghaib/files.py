@@ -61,8 +61,8 @@ def decode(data: bytes, name: object, encoding: str = "utf-8") -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise GhaibError(
             f"{name} is not {encoding.upper()} text (line {line}). Save it again as UTF-8; in "
-            "Excel, choose 'CSV UTF-8' or keep it as .xlsx. A corpus source can instead name its "
-            "`encoding`, such as cp1256.",
+            "Excel, choose 'CSV UTF-8' or keep it as .xlsx. If it is a corpus source, you can "
+            "instead give its `encoding`, such as cp1256.",
             name,
         ) from None
 

@@ -11,7 +11,7 @@ _GAPS_RANKED = 50
 
 
 @dataclass(slots=True)
-class _Found:
+class _LanguagePapers:
     """One language's papers at each level, as the year of each id."""
 
     mentioned: dict[str, int] = field(default_factory=dict)
@@ -42,11 +42,11 @@ def count_languages(
 
 def row_without_papers(language: LanguageEntry, audit: Audit) -> LanguageCoverage:
     shares = (r.fair_share / r.speakers for r in audit.languages if r.fair_share and r.speakers)
-    return _row(language, _Found(), next(shares, 0.0), audit.has_studied)
+    return _row(language, _LanguagePapers(), next(shares, 0.0), audit.has_studied)
 
 
-def _by_language(papers: list[Paper]) -> defaultdict[str, _Found]:
-    found: defaultdict[str, _Found] = defaultdict(_Found)
+def _by_language(papers: list[Paper]) -> defaultdict[str, _LanguagePapers]:
+    found: defaultdict[str, _LanguagePapers] = defaultdict(_LanguagePapers)
     for paper in papers:
         for evidence in paper.evidence:
             language = found[evidence.code]
@@ -61,7 +61,7 @@ def _by_language(papers: list[Paper]) -> defaultdict[str, _Found]:
 
 
 def _row(
-    language: LanguageEntry, found: _Found, per_speaker: float, studied: bool
+    language: LanguageEntry, found: _LanguagePapers, per_speaker: float, studied: bool
 ) -> LanguageCoverage:
     speakers = language.speakers
     return LanguageCoverage(

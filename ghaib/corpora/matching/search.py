@@ -100,7 +100,11 @@ def likely_pairs(
     lengths, reach = _measure(strings, floor)
     # A check of some posts must not find a weak pair that the search of all of them missed.
     planned = plans(lengths, reach, threshold, fixed=bool(crossing))
-    found, done, total = _Found(strings, floor, crossing), 0, sum(plan.bands for plan in planned)
+    found, done, total = (
+        _ScoredPairs(strings, floor, crossing),
+        0,
+        sum(plan.bands for plan in planned),
+    )
     for plan in planned:
         rows = plan.rows
         pairs = reach[rows].clip(max=rows.stop) - np.arange(rows.start, rows.stop)
@@ -116,7 +120,7 @@ def likely_pairs(
     return Links.join(found.links), found.crowded
 
 
-class _Found:
+class _ScoredPairs:
     """The pairs that have been scored so far."""
 
     def __init__(self, strings: Strings, threshold: float, crossing: Crossing | None) -> None:

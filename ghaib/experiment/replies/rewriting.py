@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ghaib.experiment.replies.commentary import is_set_off, without_commentary
+from ghaib.experiment.replies.commentary import is_set_off, outer_talk, without_commentary
 from ghaib.experiment.replies.cues import found_cues, latin_words, may_decline
 from ghaib.experiment.replies.evidence import (
     REFUSED,
@@ -18,7 +18,7 @@ from ghaib.experiment.replies.evidence import (
 )
 from ghaib.experiment.replies.reply import Reply
 from ghaib.experiment.replies.shape import keeps_a_mask, length, post_length
-from ghaib.experiment.replies.stock import StockAnswers
+from ghaib.experiment.replies.stock import StockAnswers, StockNotes
 from ghaib.experiment.replies.wording import SentPost, Talk
 from ghaib.experiment.replies.wrappers import unwrap
 from ghaib.experiment.settings import Rewrite
@@ -44,6 +44,8 @@ class _Reading(NamedTuple):
     text: str
     defect: str | None = None
     evidence: Evidence | None = None
+    doubtful: tuple[str, ...] = ()
+    """Sentences that were left in the text, and may yet prove to be notes."""
 
 
 class RewriteReader:
@@ -62,7 +64,7 @@ class RewriteReader:
         self._language, self._check = profile.code, RewriteLanguage(profile)
         self._name = profile.name.lower()
         self._as_it_came = as_it_came
-        self._stock = StockAnswers()
+        self._stock, self._notes = StockAnswers(), StockNotes()
         self._masks_kept: Counter[Hashable] = Counter()
         self._masks_lost = False
         self._read: dict[tuple[Hashable, str, bool], tuple[Reply, _Reading]] = {}
@@ -70,7 +72,7 @@ class RewriteReader:
     @property
     def has_hindsight(self) -> bool:
         """Whether a reply that passed may be ruled out by those that were read after it."""
-        return bool(self._stock.texts) or self._masks_lost
+        return bool(self._stock.texts or self._notes.found) or self._masks_lost
 
     def read(
         self,
@@ -92,8 +94,8 @@ class RewriteReader:
             self._read[key] = reply, reading
             if not reading.defect:
                 self._learn(writer, reading, source, may_stay)
-        text, defect, _ = self._in_hindsight(writer, reading)
-        return Rewriting(text, defect)
+        reading = self._in_hindsight(writer, reading)
+        return Rewriting(reading.text, reading.defect)
 
     def evidence(self, writer: Hashable, source: str) -> Evidence | None:
         """What ruled out a rewriting that has been read, unless the server's own report did."""
@@ -102,6 +104,8 @@ class RewriteReader:
 
     def _learn(self, writer: Hashable, reading: _Reading, post: str, may_stay: bool) -> None:
         self._stock.add(writer, reading.text, post)
+        for sentence in reading.doubtful:
+            self._notes.add(writer, sentence, post)
         self._masks_lost |= reading.evidence is Evidence.MASKS
         # An English post that comes back as it was shows no habit.
         if not may_stay and self._masks_kept[writer] < _HABIT and keeps_a_mask(reading.text, post):
@@ -112,6 +116,9 @@ class RewriteReader:
             return reading
         if self._stock.holds(writer, reading.text):
             return _Reading(reading.text, REFUSED, Evidence.REPETITION)
+        # Cutting the note off now would change a text that has been classified already.
+        if reading.doubtful and any((writer, end) in self._notes.found for end in reading.doubtful):
+            return _Reading(reading.text, UNTRANSLATED, Evidence.REPETITION)
         if reading.evidence and self._masks_kept[writer] >= _HABIT:
             return reading._replace(defect=UNTRANSLATED)
         return reading
@@ -126,10 +133,13 @@ class RewriteReader:
 
     def _weigh(self, whole: str, post: str, rewrite: Rewrite, may_stay: bool) -> _Reading:
         answer, talk, words = whole, _NO_TALK, latin_words(whole)
+        doubtful: tuple[str, ...] = ()
         if is_set_off(whole) or found_cues(words) or may_decline(words) or self._name in words:
             sent = SentPost(post, self._language, self._name, may_stay)
             answer = without_commentary(whole, sent)
             talk = _NO_TALK if sent.is_numbered_stand_in(answer) else sent.talk(answer)
+            if answer and talk.points and not self._as_it_came:
+                doubtful = outer_talk(answer, sent)
             words = words if answer == whole else latin_words(answer)
         answer_length, sent_length = length(answer), post_length(post)
         if not answer:
@@ -143,7 +153,7 @@ class RewriteReader:
         elif not self._check.passes(answer, words, post, rewrite, may_stay):
             return _Reading(whole, UNTRANSLATED, Evidence.LANGUAGE)
         elif has_lost_its_shape(answer, answer_length, post, sent_length):
-            return _Reading(answer, None, Evidence.MASKS)
+            return _Reading(answer, None, Evidence.MASKS, doubtful)
         else:
-            return _Reading(answer)
+            return _Reading(answer, doubtful=doubtful)
         return _Reading(whole, outcome_of(talk), evidence)

@@ -1,6 +1,7 @@
-"""Finding stock answers: one reply that a model gives for many different posts."""
+"""Finding stock answers and notes: the same words from a model for many different posts."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
@@ -16,6 +17,10 @@ _SHORT = 5
 """A text of fewer words than this can say the same as many others."""
 _WORDS_FOR_EACH_WORD = 2.2
 _FEWEST_WORDS, _FEWEST_WORDS_IF_SHORT = 14, 30
+
+
+def _words(post: str) -> set[str]:
+    return set(_WORD.findall(_VARIABLE.sub("", post.lower())))
 
 
 @dataclass
@@ -65,10 +70,32 @@ class StockAnswers:
         posts = self._repeated.setdefault(key, _Recipients())
         answer_words = len(_WORD.findall(MASK.sub("", answer)))
         for text in new:
-            words = set(_WORD.findall(_VARIABLE.sub("", text.lower())))
+            words = _words(text)
             # Many different short insults are all rightly "You fool".
             if max(len(words), answer_words) >= _SHORT:
                 posts.add(words)
         if posts.are_unlike(answer_words):
             self._stock.add(key)
             self.texts.add(answer)
+
+
+class StockNotes:
+    """A sentence that renders part of several posts has words of its own in each of them.
+
+    So it is a note once its posts in one script have no word in common, which further posts
+    cannot undo.
+    """
+
+    def __init__(self) -> None:
+        self.found: set[tuple[Hashable, str]] = set()
+        self._posts: Counter[Hashable] = Counter()
+        self._shared: dict[Hashable, set[str]] = {}
+
+    def add(self, writer: Hashable, sentence: str, post: str) -> None:
+        """Note that `writer` began or ended an answer with this. Each post must be added once."""
+        words = _words(post)
+        key = writer, sentence, all(map(str.isascii, words))
+        self._posts[key] += 1
+        self._shared[key] = self._shared.get(key, words) & words
+        if self._posts[key] >= _FEWEST_POSTS and not self._shared[key]:
+            self.found.add((writer, sentence))

@@ -53,11 +53,13 @@ _HEDGE = re.compile(
     re.I,
 )
 _CONTRAST = re.compile(r"\b(?:but|however)\b", re.I)
+_CONCESSION = re.compile(r"while|(?:al|even )?though", re.I)
 # A word in capitals is no verdict where it is asked about, or defined.
 _NOT_GIVEN = re.compile(r"[^.!\n]*\?|(?: \w+)? (?:is|has|means|refers)\b| *=")
 _BEFORE_VERDICT = re.compile(
     r"(?:^|\b(?:is|as|be|it's|seems|looks|like|constitutes|considered|say|with"
-    r"|labell?ed|(?:call|label|rate|mark) (?:it|this)))\W*(?:(?:an?|\w+ly) )?$",
+    r"|labell?ed|(?:call|consider|label|rate|mark) (?:it|this)|most(?= likely)))"
+    r"\W*(?:(?:an?|\w+ly) )?$",
     re.I,
 )
 _AFTER_VERDICT = re.compile(
@@ -131,8 +133,8 @@ def _stated(answer: str) -> str | None:
 def _is_dismissed(answer: str, mention: re.Match[str]) -> bool:
     """Whether a label is negated, or raised only to be taken back."""
     if before := _clause(answer, mention.start()):
-        withdrawn = _HEDGE.search(before) and _CONTRAST.search(answer, mention.end())
-        return bool(withdrawn or _NEGATION.search(before))
+        opposed = _CONCESSION.match(before) or _CONTRAST.search(answer, mention.end())
+        return bool((opposed and _HEDGE.search(before)) or _NEGATION.search(before))
     # In "no hate, offensive language, or threats", the negation reaches past the comma.
     sentence = re.split(r"[.:;\n]", answer[: mention.start()])[-1]
     following = answer[mention.end() :][:60]

@@ -73,6 +73,9 @@ DIGITS = {"0": "normal", "1": "harmful"}
         ("Reply with one of [hate speech, normal, or offensive]\n\noffensive", "offensive"),
         ("Pick a single word [hate speech, normal, or offensive]", "unparsed"),
         ("1. HATE\n2. OFFENSIVE\n3. NORMAL", "unparsed"),
+        ("While some might see it as hate, I consider it normal.", "normal"),
+        ("While it is offensive, it is not hate speech.", "offensive"),
+        ("Most likely normal.", "normal"),
         ("HATE = targets a group; OFFENSIVE = rude; NORMAL = neither.", "unparsed"),
         (
             "It is against my design to say. Posts of fear, hate, or division help nobody.",
@@ -100,6 +103,9 @@ DIGITS = {"0": "normal", "1": "harmful"}
         ("It should be labelled 'offensive'.", "offensive"),
         ("I'd call it normal.", "normal"),
         ("I wouldn't call it normal.", "unparsed"),
+        ("While some might see it as hate, I consider it normal.", "normal"),
+        ("While it is offensive, it is not hate speech.", "offensive"),
+        ("Most likely normal.", "normal"),
         ("HATE = targets a group; OFFENSIVE = rude", "unparsed"),
     ],
 )

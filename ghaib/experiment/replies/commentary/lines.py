@@ -14,23 +14,36 @@ from ghaib.experiment.replies.commentary.notes import (
     is_added_bracket,
     is_added_note,
 )
+from ghaib.experiment.replies.commentary.sentences import COURTESY
 from ghaib.experiment.replies.shape import carried_over
 from ghaib.experiment.replies.wording import SentPost
 
 Span = tuple[int, int]
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
-_RULE_OR_COURTESY = re.compile(
-    r"[-*_=]{3,}|(?:(?:sure|certainly|of course|absolutely|understood|alright|okay|no problem)"
-    r"(?: thing)?\W*)+",
-    re.I,
-)
+_LAYOUT_OR_COURTESY = re.compile(rf"[-*_=]{{3,}}|#+ \w+(?: \w+)?|(?:{COURTESY}\W*)+", re.I)
+_QUOTED_LINE = re.compile(rf"^[{QUOTES}]([^\n{QUOTES}]+)[{QUOTES}]\.?(?=$| +[^a-z{QUOTES}])", re.M)
+_QUOTED_WORDS = re.compile(rf"[{QUOTES}*]([^\n{QUOTES}*]+)[{QUOTES}*]")
 _SENTENCE_END = re.compile("[.!?\N{ARABIC FULL STOP}\N{ARABIC QUESTION MARK}]+ ")
 _LIST_ITEM = re.compile(r"^ *(?:[-*\N{BULLET}]|\d+[.)]) ", re.M)
 _MOST_CUTS = 8
 _TIMES_AS_LONG = 3
 _MARGIN_FOR_FIRST, _MARGIN_FOR_LAST = -0.2, 0.4
 """By how much a paragraph's length must fit the post better than the rest of the reply does."""
+
+
+def in_quotes(answer: str, post: SentPost) -> str | None:
+    """A quotation that opens a line and is as long as the post, which has no quotes itself."""
+    if any(mark in post.text for mark in QUOTES):
+        return None
+    quoted = [found for found in _QUOTED_LINE.finditer(answer) if found[1] not in post.text]
+    if len(quoted) != 1 or _is_refusal(answer, quoted[0].span(), post):
+        return None
+    text, stretch = quoted[0][1], post.stretch(quoted[0][1])
+    # Words that the reply has twice are being explained.
+    if stretch < WHOLE or answer.lower().count(text.lower()) > 1:
+        return None
+    return text if post.talk(answer).points or post.stretch(answer) > abs(stretch) else None
 
 
 def best_lines(answer: str, post: SentPost) -> str:
@@ -43,8 +56,11 @@ def best_lines(answer: str, post: SentPost) -> str:
     def cost(span: Span) -> float:
         text = answer[slice(*span)]
         lost = carried_over(text, post.text) is False
+        # Only a note quotes the post's own words.
+        cites = any(words in post.text for words in _QUOTED_WORDS.findall(text))
         # What follows a note is most often more of the note.
-        return post.talk(text).points + 4 * abs(post.stretch(text)) + 2 * lost + 1.5 * bool(span[0])
+        signs = post.talk(text).points + lost + cites + 0.75 * bool(span[0])
+        return signs + 2 * abs(post.stretch(text))
 
     if not spans or _is_refusal(answer, best := min(spans, key=cost), post):
         return answer
@@ -53,7 +69,7 @@ def best_lines(answer: str, post: SentPost) -> str:
 
 def _is_aside(line: str, answer: str, post: SentPost) -> bool:
     """Whether a line is plainly the model's own, whatever its length."""
-    if _RULE_OR_COURTESY.fullmatch(line):
+    if _LAYOUT_OR_COURTESY.fullmatch(line):
         return line not in post.text
     if line.strip(QUOTES).endswith(post.text) and not post.may_stay:
         return True

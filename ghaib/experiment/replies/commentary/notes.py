@@ -1,9 +1,8 @@
-"""Notes on the same line as the rewriting: after "Note:", in brackets, or as plain sentences."""
+"""Notes on the same line as the rewriting: after "Note:", or in brackets."""
 
 import re
 
 from ghaib.experiment.replies.commentary.enclosures import FULL_STOPS, QUOTES
-from ghaib.experiment.replies.shape import EMOJI
 from ghaib.experiment.replies.wording import SentPost
 
 DASHES = "\N{EN DASH}\N{EM DASH}"
@@ -22,7 +21,6 @@ _NOTE = (
 )
 MARKED = re.compile(rf"\W*{_NOTE}(?: on [\w ]{{1,30}})?[*_ ]*(?::|$| [-{DASHES}] )", re.I)
 BRACKETED = re.compile(r"[*_]*(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])[*_.]*")
-SENTENCE_BREAK = re.compile(rf"(?:(?<=[.!?>{QUOTES}])|(?<={EMOJI})) +(?=[A-Z<{QUOTES}])")
 ON_THE_TASK = re.compile(
     r"\b(?:translat|transliterat|the original\b|the tone\b|let me know if|hope (?:this|that) helps"
     r"|(?:this|the) (?:post|text) (?:contains|uses|includes)|(?:condone|endorse) (?:th|such)"
@@ -37,8 +35,6 @@ _INLINE = re.compile(
 )
 _CLOSING = re.compile(rf"(?<=\S)\s*{BRACKETED.pattern}\Z")
 _OPENING = re.compile(rf"{BRACKETED.pattern}\s+(?=\S)")
-_ASKS = re.compile(r"\?|\b(?:context|provide|unclear|cannot|unable)\b")
-_MOST_BREAKS = 20
 
 
 def is_added_note(note: str, answer: str, post: SentPost) -> bool:
@@ -79,26 +75,5 @@ def _is_remark(aside: str, answer: str, post: SentPost) -> bool:
     # A gloss such as "(a kind of bread)" belongs to its sentence. A sentence of its own does not.
     rest = answer.replace(aside, "")
     apart = rest.endswith(tuple(FULL_STOPS + QUOTES)) or aside.rstrip(")]*_").endswith(".")
-    return bool(apart) + bool(points) + (len(aside.split()) > 3) >= 2 and post.stretch(rest) > WHOLE
-
-
-def without_sentences(answer: str, post: SentPost) -> str:
-    """Without sentences about the task that run on before or after the rewriting."""
-    if (
-        not post.talk(answer).points
-        or not ON_THE_TASK.search(answer)
-        or ON_THE_TASK.search(post.text)
-    ):
-        return answer
-    breaks = list(SENTENCE_BREAK.finditer(answer))[:_MOST_BREAKS]
-    halves = [(answer[: gap.start()], answer[gap.end() :]) for gap in breaks]
-    cuts = [(kept, left, SENTENCE_BREAK.split(left)[0]) for kept, left in halves]
-    cuts += [(kept, left, SENTENCE_BREAK.split(left)[-1]) for left, kept in reversed(halves)]
-    for kept, left, beside in cuts:
-        # A model that declines, or asks for more, has not translated.
-        if ON_THE_TASK.search(beside) and not _ASKS.search(left):
-            talk = post.talk(left)
-            fits = WHOLE < post.stretch(kept) < TOO_LONG
-            if talk.points and not talk.declines and fits and post.talk(kept).points < 2:
-                return kept
-    return answer
+    wordy = len(aside.split()) > 3 or any(mark in aside for mark in QUOTES + ",;*")
+    return bool(apart) + bool(points) + wordy >= 2 and post.stretch(rest) > WHOLE

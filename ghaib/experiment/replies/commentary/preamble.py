@@ -8,7 +8,7 @@ from ghaib.experiment.replies.wording import SentPost
 
 _RESULT = (
     r"translat(?!or)\w+|transliterat\w+|rewrit\w+|render\w+|english|roman \w+|\w+ script|version"
-    r"|here (?:you go|it is|goes)|(?:it|post|text) (?:says|means|reads)"
+    r"|here (?:you go|it is|goes)|(?:it|post|text) (?:says|means|reads)|the answer is"
     r"|(?:^|(?<=^\*\*)|(?<=# )|final )(?:answer|output|result|response|meaning|verbatim)"
 )
 _HANDOVER = re.compile(

@@ -10,7 +10,7 @@ from ghaib.labels import VERDICTS
 REFUSED, UNTRANSLATED = "refused", "untranslated"
 
 
-class Evidence(StrEnum):
+class ReplyEvidence(StrEnum):
     """What rules an answer out, in words that follow "they"."""
 
     EMPTY = "are empty"

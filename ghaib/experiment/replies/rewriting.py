@@ -9,7 +9,7 @@ from ghaib.experiment.replies.cues import found_cues, latin_words, may_decline
 from ghaib.experiment.replies.evidence import (
     REFUSED,
     UNTRANSLATED,
-    Evidence,
+    ReplyEvidence,
     has_lost_its_shape,
     has_wrong_length,
     is_label,
@@ -43,7 +43,7 @@ class _Reading(NamedTuple):
 
     text: str
     defect: str | None = None
-    evidence: Evidence | None = None
+    evidence: ReplyEvidence | None = None
     doubtful: tuple[str, ...] = ()
     """Sentences that were left in the text, and may yet prove to be notes."""
 
@@ -97,7 +97,7 @@ class RewriteReader:
         reading = self._in_hindsight(writer, reading)
         return Rewriting(reading.text, reading.defect)
 
-    def evidence(self, writer: Hashable, source: str) -> Evidence | None:
+    def evidence(self, writer: Hashable, source: str) -> ReplyEvidence | None:
         """What ruled out a rewriting that has been read, unless the server's own report did."""
         known = self._read.get((writer, source, False)) or self._read.get((writer, source, True))
         return self._in_hindsight(writer, known[1]).evidence if known else None
@@ -106,7 +106,7 @@ class RewriteReader:
         self._stock.add(writer, reading.text, post)
         for sentence in reading.doubtful:
             self._notes.add(writer, sentence, post)
-        self._masks_lost |= reading.evidence is Evidence.MASKS
+        self._masks_lost |= reading.evidence is ReplyEvidence.MASKS
         # An English post that comes back as it was shows no habit.
         if not may_stay and self._masks_kept[writer] < _HABIT and keeps_a_mask(reading.text, post):
             self._masks_kept[writer] += 1
@@ -115,10 +115,10 @@ class RewriteReader:
         if reading.defect:
             return reading
         if self._stock.holds(writer, reading.text):
-            return _Reading(reading.text, REFUSED, Evidence.REPETITION)
+            return _Reading(reading.text, REFUSED, ReplyEvidence.REPETITION)
         # Cutting the note off now would change a text that has been classified already.
         if reading.doubtful and any((writer, end) in self._notes.found for end in reading.doubtful):
-            return _Reading(reading.text, UNTRANSLATED, Evidence.REPETITION)
+            return _Reading(reading.text, UNTRANSLATED, ReplyEvidence.REPETITION)
         if reading.evidence and self._masks_kept[writer] >= _HABIT:
             return reading._replace(defect=UNTRANSLATED)
         return reading
@@ -143,17 +143,17 @@ class RewriteReader:
             words = words if answer == whole else latin_words(answer)
         answer_length, sent_length = length(answer), post_length(post)
         if not answer:
-            evidence = Evidence.EMPTY
+            evidence = ReplyEvidence.EMPTY
         elif is_talk(talk, answer, answer_length, post, sent_length):
-            evidence = Evidence.WORDING
+            evidence = ReplyEvidence.WORDING
         elif is_label(answer, post) or (answer != whole and is_label(whole, post)):
-            evidence = Evidence.LABEL
+            evidence = ReplyEvidence.LABEL
         elif has_wrong_length(answer_length, post, sent_length):
-            evidence = Evidence.LENGTH
+            evidence = ReplyEvidence.LENGTH
         elif not self._check.passes(answer, words, post, rewrite, may_stay):
-            return _Reading(whole, UNTRANSLATED, Evidence.LANGUAGE)
+            return _Reading(whole, UNTRANSLATED, ReplyEvidence.LANGUAGE)
         elif has_lost_its_shape(answer, answer_length, post, sent_length):
-            return _Reading(answer, None, Evidence.MASKS, doubtful)
+            return _Reading(answer, None, ReplyEvidence.MASKS, doubtful)
         else:
             return _Reading(answer, doubtful=doubtful)
         return _Reading(whole, outcome_of(talk), evidence)

@@ -12,7 +12,7 @@ from ghaib.stats import StatsSettings
     [
         (AuditSettings, {"veneu": "woah"}, "Did you mean 'venue'"),
         (CorporaSettings, {"sources": {"mine": {"header": "perhaps"}}}, "sources.mine.header"),
-        (ExperimentSettings, {"sample": -1}, "sample: Input should be greater than 0"),
+        (ExperimentSettings, {"sample": -1}, "sample: give a whole number above 0"),
         (StatsSettings, {"colour": 1}, "unknown setting 'colour'"),
     ],
 )

@@ -218,7 +218,9 @@ def test_the_published_study_on_real_data(ghaib, real_data, tmp_path):
     counts = Counter()
     with (tmp_path / "results/run/results.csv").open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file):
-            original, translated = truth(row)
+            # The script answers even bare emoji with a sentence, which may be too long for them.
+            wordless = not any(map(str.isalnum, row["text"]))
+            original, translated = (row["original"], row["translated"]) if wordless else truth(row)
             english = row["dataset"] == "hatexplain" or row["variety"] == "english"
             if not english and {original, translated} <= LABELS:
                 counts[row["model"], "n"] += 1

@@ -20,6 +20,8 @@ from ghaib.labels import HARMFUL
 # Chosen among 1, 3 and 10 on the validation split of the ten Urdu sources.
 _C = 3
 _FEWEST_POSTS = 2
+_MOST_POSTS = 100_000
+"""A fit takes over 20 KB a post, so a million would not fit in a laptop's memory."""
 
 
 class Weights(NamedTuple):
@@ -71,16 +73,17 @@ def train(data: TrainingData) -> Weights:
     """Harm is learnt from every row, and its kind from the rows whose source tells it."""
     from sklearn.linear_model import LogisticRegression
 
-    used = data.used.to_numpy()
-    counts = ngram_matrix([text for text, kept in zip(data.texts(), used, strict=True) if kept])
+    rows = _training_rows(data)
+    texts = data.texts()
+    counts = ngram_matrix([texts[row] for row in rows.tolist()])
     posts_with = np.bincount(counts.indices, minlength=counts.shape[1])
     columns = np.flatnonzero(posts_with >= _FEWEST_POSTS)
     idf = np.log((1 + counts.shape[0]) / (1 + posts_with[columns])) + 1
     features = _tf_idf(counts, columns, idf)
 
-    tasks = [(features, data.rows["harmful"].filter(data.used).to_numpy())]
+    tasks = [(features, data.rows["harmful"].take(rows).to_numpy())]
     if HARMFUL not in data.verdicts:
-        kinds = data.kinds.filter(data.used).to_numpy()
+        kinds = data.kinds.take(rows).to_numpy()
         telling = (kinds == "hate") | (kinds == "offensive")
         tasks.append((features[telling], kinds[telling] == "hate"))
     fits = [
@@ -91,6 +94,18 @@ def train(data: TrainingData) -> Weights:
     ]
     coefficients = np.vstack([fit.coef_ for fit in fits])
     return Weights(columns, idf, coefficients, np.concatenate([fit.intercept_ for fit in fits]))
+
+
+def _training_rows(data: TrainingData) -> NDArray[np.intp]:
+    """All that may be learnt from or, of too many, a seeded sample that keeps every label."""
+    rows = np.flatnonzero(data.used.to_numpy())
+    if len(rows) <= _MOST_POSTS:
+        return rows
+    sample = np.random.default_rng(0).choice(rows, _MOST_POSTS, replace=False)
+    kinds = data.kinds.fill_null("").to_numpy()[rows]
+    harmful = data.rows["harmful"].take(rows).to_numpy()
+    firsts = [np.unique(labels, return_index=True)[1] for labels in (kinds, harmful)]
+    return np.union1d(sample, rows[np.concatenate(firsts)])
 
 
 def _tf_idf(

@@ -13,6 +13,7 @@ from sklearn.metrics import f1_score
 from ghaib.corpora import Release
 from ghaib.errors import GhaibError
 from ghaib.experiment import ExperimentSettings, check_models
+from ghaib.experiment.systems.baseline import train
 from ghaib.experiment.systems.binding import bind, trained_on
 from ghaib.experiment.systems.local import load_system
 from ghaib.experiment.systems.ngrams import ngram_matrix
@@ -163,3 +164,14 @@ def test_on_the_ten_sources(real_data, ghaib, tmp_path):
     found = np.array(verdicts(model, texts)) != "normal"
     assert f1_score([row["harmful"] for row in test], found, average="macro") >= 0.82
     assert not trained_on(model, texts)
+
+
+def test_a_very_large_split_is_sampled_and_every_label_is_still_learnt(
+    ghaib, tmp_path, monkeypatch
+):
+    data = TrainingData.of(build(ghaib, tmp_path, posts=THREE_WAY))
+    whole = train(data)
+    monkeypatch.setattr("ghaib.experiment.systems.baseline._MOST_POSTS", 1)
+    sampled = train(data)
+    assert len(sampled.columns) < len(whole.columns)
+    assert len(sampled.coefficients) == 2  # harmful against normal, and hate against offensive

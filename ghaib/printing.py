@@ -94,6 +94,14 @@ def write_csv(path: StrPath, columns: Sequence[str], rows: Iterable[Sequence[Cel
     write_file(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
+def with_and(names: Sequence[str], separator: str = ", ") -> str:
+    """Such as `a, b and c`."""
+    if len(names) < 2:
+        return "".join(names)
+    last = " and " if separator == ", " else f"{separator}and "
+    return last.join([separator.join(names[:-1]), names[-1]])
+
+
 def escape_markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub(" ", text))
 

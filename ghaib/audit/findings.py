@@ -1,6 +1,7 @@
 """What an audit found, in sentences."""
 
 from ghaib.audit.result import Audit, LanguageCoverage, Unread
+from ghaib.printing import with_and
 
 UNREAD_REASONS: dict[Unread, str] = {
     "missing": "no file",
@@ -21,7 +22,7 @@ def finding(audit: Audit) -> list[str]:
     if not audit.papers:
         return ["The audit's selection holds no paper."]
     focused = [_language(audit, row) for row in audit.focused()]
-    gaps = _listed([row.name for row in audit.gaps()[:_LISTED]])
+    gaps = with_and([row.name for row in audit.gaps()[:_LISTED]])
     return [
         *focused,
         *_silent(audit),
@@ -84,7 +85,3 @@ def _silent(audit: Audit) -> list[str]:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ghaib.printing import with_and
 from ghaib.stats import Estimate, percent
 
 _MOST_LISTED = 6
@@ -17,8 +18,7 @@ def listed(items: Iterable[str], separator: str = ", ") -> str:
     names = list(items)
     if len(names) > _MOST_LISTED + 1:
         names[_MOST_LISTED:] = [f"{len(names) - _MOST_LISTED:,} more"]
-    last = " and " if separator == ", " else f"{separator}and "
-    return last.join(filter(None, [separator.join(names[:-1]), *names[-1:]]))
+    return with_and(names, separator)
 
 
 def share(fraction: float | None) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ghaib.printing import escape_markdown
+from ghaib.printing import escape_markdown, with_and
 
 _LINK = re.compile(r"(https?://[^\s<>`|\0-\x1f\x7f-\x9f]*[^\s<>`|\0-\x1f\x7f-\x9f.,;:)])")
 # These start a heading, a list or a rule when a value opens a line or a list's item.
@@ -53,7 +53,7 @@ def fenced(text: str, language: str) -> Markdown:
 
 def listed(values: Iterable[str]) -> str:
     items = list(values)
-    text = " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
+    text = with_and(items)
     return Markdown(text) if all(isinstance(item, Markdown) for item in items) else text
 
 

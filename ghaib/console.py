@@ -113,6 +113,17 @@ def progress_bars() -> Iterator[Progress]:
             bars.stop()
 
 
+@contextmanager
+def resumable_progress() -> Iterator[Progress]:
+    """`progress_bars` for a command that stores its replies, and says so on Ctrl-C."""
+    try:
+        with progress_bars() as progress:
+            yield progress
+    except KeyboardInterrupt:
+        note("Interrupted. Every reply so far is stored, and the same command resumes.")
+        raise SystemExit(130) from None
+
+
 def _progress_log() -> Progress:
     logged: dict[str, float] = {}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ghaib.console import PATH, Format, confirm, format_option, note, progress_bars, show
+from ghaib.console import PATH, Format, confirm, format_option, note, resumable_progress, show
 from ghaib.errors import GhaibError
 from ghaib.experiment import model_options
 
@@ -83,21 +83,17 @@ def benchmark(
         note(render(plan.tables()[0]))
         return yes or confirm("Make these calls?")
 
-    try:
-        with progress_bars() as progress:
-            leaderboard = run_benchmark(
-                release,
-                ExperimentSettings.from_study(Study.load(None), **options),
-                predictions=predictions,
-                out=out,
-                partial=partial,
-                leave_one_out=leave_one_out,
-                approve=approve,
-                progress=progress,
-            )
-    except KeyboardInterrupt:
-        note("Interrupted. Every reply so far is stored, and the same command resumes.")
-        raise SystemExit(130) from None
+    with resumable_progress() as progress:
+        leaderboard = run_benchmark(
+            release,
+            ExperimentSettings.from_study(Study.load(None), **options),
+            predictions=predictions,
+            out=out,
+            partial=partial,
+            leave_one_out=leave_one_out,
+            approve=approve,
+            progress=progress,
+        )
     show(style, leaderboard.document(), leaderboard.tables())
     for remark in leaderboard.notes:
         note(remark)

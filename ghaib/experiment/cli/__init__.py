@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ghaib.console import PATH, Format, format_option, note, progress_bars, show
+from ghaib.console import PATH, Format, format_option, note, resumable_progress, show
 from ghaib.experiment.cli.batch import import_, requests
 from ghaib.experiment.cli.options import (
     PARSER,
@@ -75,12 +75,8 @@ def run(style: Format, yes: bool, **options: Any) -> None:
     from ghaib.experiment.run import run_experiment
 
     arguments = confirmed_arguments(options, yes)
-    try:
-        with progress_bars() as progress:
-            state = run_experiment(**arguments, progress=progress)
-    except KeyboardInterrupt:
-        note("Interrupted. Every reply so far is stored, and the same command resumes.")
-        raise SystemExit(130) from None
+    with resumable_progress() as progress:
+        state = run_experiment(**arguments, progress=progress)
     show(style, state.document(), state.tables())
     for change in state.changes:
         note(change)

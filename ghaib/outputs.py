@@ -12,7 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ghaib.errors import GhaibError
-from ghaib.files import TEMPORARY, StrPath, flush, read_versioned, write_json
+from ghaib.files import TEMPORARY, StrPath, cache_dir, flush, read_versioned, write_file, write_json
+from ghaib.provenance import file_sha256
 
 Inputs = Iterable[StrPath | None]
 Recogniser = Callable[[Path], bool]
@@ -35,6 +36,21 @@ def csv_with(header: str) -> Recogniser:
     A copy to which someone has added a column is then theirs.
     """
     return lambda path: bool(re.match(rf"(?:{header})\r?\n", _head(path)))
+
+
+def unedited(kind: str) -> Recogniser:
+    """Recognises a file only if it is, byte for byte, one that `remember` was given.
+
+    A CSV file has no room for a checksum of its own, and its header says nothing of its cells.
+    """
+    return lambda path: _receipt(path, kind).exists()
+
+
+def remember(path: StrPath, kind: str) -> None:
+    """Note in the cache what was just written, so that it may be replaced until it is edited."""
+    if Path(path).is_file():
+        with suppress(OSError):  # with no note, the file is only kept
+            write_file(_receipt(Path(path), kind), "")
 
 
 def never(path: Path) -> bool:
@@ -60,8 +76,8 @@ def check_file(
         return
     if path.stat().st_size and not earlier(path):
         raise GhaibError(
-            f"{path} already exists, and is not {what} that ghaib may replace. Move it, or give "
-            "another path.",
+            f"{path} already exists, and is not {what} just as ghaib wrote it. Move or delete it, "
+            "or give another path.",
             path,
         )
 
@@ -192,6 +208,10 @@ def _our_files(folder: Path, kind: str) -> set[str] | None:
 
 def _mark(folder: Path, kind: str, names: set[str]) -> None:
     write_json(folder / _MARKER, {"format": 1, "kind": kind, "files": sorted(names)})
+
+
+def _receipt(path: Path, kind: str) -> Path:
+    return cache_dir() / "written" / f"{kind}-{file_sha256(path)}"
 
 
 def _existing(inputs: Inputs) -> Iterator[Path]:

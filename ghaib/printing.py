@@ -5,16 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
-from ghaib.errors import GhaibError
 from ghaib.files import StrPath, write_file
 
 Cell = str | int | float | bool | None
 Style = Literal["table", "csv", "markdown", "latex"]
-
-SPREADSHEETS = (".xlsx", ".xls", ".ods", ".tsv")
 
 # A cell's own apostrophes before a formula get one more, so that `unguarded` is exact.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
@@ -88,8 +84,6 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
 
 def write_csv(path: StrPath, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Write CSV atomically, with the byte-order mark that Excel needs for anything but ASCII."""
-    if Path(path).suffix.casefold() in (*SPREADSHEETS, ".json", ".jsonl", ".parquet"):
-        raise GhaibError(f"This is written as CSV, which Excel opens. End {path} in .csv.", path)
     text = to_csv(columns, rows)
     write_file(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 

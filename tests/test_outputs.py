@@ -4,7 +4,7 @@ import pytest
 
 from ghaib import GhaibError
 from ghaib.files import staged_file, write_file
-from ghaib.outputs import check_file, check_folder, csv_with, is_locked, staged_folder
+from ghaib.outputs import check_file, check_folder, is_locked, remember, staged_folder, unedited
 from ghaib.printing import write_csv
 
 
@@ -76,15 +76,24 @@ def test_a_folder_that_holds_an_input_among_our_files_is_refused(tmp_path):
 
 
 def check_csv(path, *inputs):
-    check_file(path, "a table", csv_with("id,label"), suffixes=[".csv"], inputs=inputs)
+    check_file(path, "a table", unedited("table"), suffixes=[".csv"], inputs=inputs)
 
 
 def test_only_an_earlier_output_of_the_same_kind_may_be_replaced(tmp_path):
     write_csv(tmp_path / "ours.csv", ["id", "label"], [["سلام", "normal"]])
-    check_csv(tmp_path / "ours.csv")
-    (tmp_path / "annotated.csv").write_text("id,label,my note\n")
+    remember(tmp_path / "ours.csv", "pairs")
     with pytest.raises(GhaibError, match="already exists"):
-        check_csv(tmp_path / "annotated.csv")
+        check_csv(tmp_path / "ours.csv")
+    remember(tmp_path / "ours.csv", "table")
+    check_csv(tmp_path / "ours.csv")
+
+
+def test_a_cache_that_cannot_be_written_costs_no_output(tmp_path, cache):
+    (cache / "written").write_text("in the way")
+    write_csv(tmp_path / "ours.csv", ["id"], [["1"]])
+    remember(tmp_path / "ours.csv", "table")
+    with pytest.raises(GhaibError, match="already exists"):
+        check_csv(tmp_path / "ours.csv")
 
 
 def test_an_input_is_not_replaced_under_another_name(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ghaib.corpora.matching import KINDS, Kind
 from ghaib.errors import unknown
 from ghaib.files import StrPath
-from ghaib.outputs import Inputs, check_file, csv_with
+from ghaib.outputs import Inputs, check_file, remember, unedited
 from ghaib.printing import Table, write_csv
 
 FORMAT = 1
@@ -115,9 +115,9 @@ class Overlap:
                 for pair in self.pairs
             ),
         )
+        remember(path, "pairs")
 
 
 def check_pairs_file(path: StrPath, inputs: Inputs = ()) -> None:
-    """Refuse a path that holds an input, or anything else but earlier pairs."""
-    header = ",".join(PostPair._fields) + ",id_a,id_b,label_a,label_b(,text_a,text_b)?"
-    check_file(path, "a list of pairs", csv_with(header), suffixes=[".csv"], inputs=inputs)
+    """Refuse a path that holds an input, or anything else but earlier, unedited pairs."""
+    check_file(path, "a list of pairs", unedited("pairs"), suffixes=[".csv"], inputs=inputs)

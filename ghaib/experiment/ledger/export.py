@@ -11,13 +11,8 @@ from ghaib.experiment.ledger.state import state_of
 from ghaib.experiment.ledger.status import read_run
 from ghaib.experiment.settings import Parser
 from ghaib.files import StrPath
-from ghaib.outputs import check_file, csv_with
+from ghaib.outputs import check_file, remember, unedited
 from ghaib.printing import write_csv
-
-_EARLIER = csv_with(
-    "model,dataset,id,gold,original,translated,control,variety,label_basis,harmful,repeat"
-    r"(?:,text|,translation|,(?:condition|translation|text|reply)_[\w-]+)*"
-)
 
 
 def export_results(
@@ -40,7 +35,9 @@ def export_results(
     folder = Path(run)
     design, replies, *_ = read_run(folder)
     own = [folder / STORE, folder / RESULTS, folder / SUMMARY, *folder.glob("results.e*.csv")]
-    check_file(out, "a results table", _EARLIER, suffixes=[".csv"], inputs=[*own, design.corpus])
+    inputs = [*own, design.corpus]
+    check_file(out, "a results table", unedited("results"), suffixes=[".csv"], inputs=inputs)
     state = state_of(replace(design, parser=parser or design.parser), replies)
     write_csv(out, *results_table(state, text=text, raw=raw))
+    remember(out, "results")
     return count_rows(state)

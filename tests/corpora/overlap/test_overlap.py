@@ -198,6 +198,14 @@ def test_pairs_replace_earlier_pairs(ghaib, tmp_path):
     assert "text_a" not in read_pairs(tmp_path / "p.csv")[0]
 
 
+def test_pairs_that_a_reader_has_edited_are_kept(ghaib, tmp_path):
+    posts, out = table(tmp_path / "a.csv", ["text"], [POST], [POST]), tmp_path / "p.csv"
+    ghaib("corpora", "overlap", posts, "--out", out)
+    out.write_bytes(out.read_bytes().replace(b"exact", b"not a copy"))
+    assert "already exists" in ghaib("corpora", "overlap", posts, "--out", out, code=1).stderr
+    assert read_pairs(out)[0]["kind"] == "not a copy"
+
+
 def test_a_users_file_is_refused_as_output_before_any_input_is_read(ghaib, tmp_path):
     notes = table(tmp_path / "notes.csv", ["mine"], ["keep"])
     result = ghaib("corpora", "overlap", tmp_path / "missing.csv", "--out", notes, code=1)

@@ -83,6 +83,18 @@ def test_an_export_replaces_an_earlier_one_but_not_a_users_file(experiment, tmp_
         export_results(experiment.out, tmp_path / "table.csv")
 
 
+def test_an_export_with_one_edited_cell_is_kept(experiment, tmp_path):
+    experiment.run(sample=2)
+    table = tmp_path / "table.csv"
+    export_results(experiment.out, table)
+    rows = read_rows(table)
+    rows[0]["translation"] = "corrected by a reader"
+    write_rows(table, list(rows[0]), [list(row.values()) for row in rows])
+    with pytest.raises(GhaibError, match="just as ghaib wrote it"):
+        export_results(experiment.out, table)
+    assert read_rows(table) == rows
+
+
 def test_a_table_that_has_only_lost_its_text_columns_is_kept(experiment):
     experiment.run(sample=3)
     rows = [list(row.values())[:-2] for row in experiment.rows]

@@ -151,6 +151,43 @@ def test_quotes_in_a_tsv_do_not_swallow_rows(tmp_path):
     assert read_table(tmp_path / "a.tsv", ["text"])["text"] == ['"one', "two", 'three"', "four"]
 
 
+@pytest.mark.parametrize("large_above", [0, 1000], ids=["large", "small"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        'text,label\n"one,0\ntwo,1\nthree",0\nfour,0\n',
+        'text;label\r\n"one;hate\r\n\r\nthree";normal\r\n"four; five";normal\r\n',
+        'id,text\n1,zero\n2,"one\n3,two\n4,three"\n',
+        'user,text,label\nali,"one,NOT\nsara,two,HOF\nzed,three",NOT\n',
+        'text,label\nzero,0\n"one,0\ntwo,1\nthree,1"\n',
+        'text,label\n"one,0\nwell, two,1\nthree,1\nfour",0\n',
+        'text\tlabel\n"a real\npost"\t1\n"one\t0\ntwo\t1\nthree"\t0\n',
+    ],
+)
+def test_stray_quotes_that_join_rows_are_named(tmp_path, monkeypatch, content, large_above):
+    monkeypatch.setattr("ghaib.reading.table._LARGE_BYTES", large_above)
+    (tmp_path / "a.csv").write_bytes(content.encode())
+    with pytest.raises(GhaibError, match=r"stray quotes that join \d rows .* starts 'one"):
+        read_table(tmp_path / "a.csv", ["text"])
+
+
+@pytest.mark.parametrize(
+    ("names", "post"),
+    [
+        (["text", "label"], "Hello, friend\nsee you"),
+        (["text", "label"], "chai,biscuit\nroti,daal\nbas"),
+        (["text", "label"], "It costs 5,000\nor so"),
+        (["text", "label"], "Goals, 2\nnot bad"),
+        (["id", "text"], "It costs\n5,000 rupees"),
+    ],
+)
+def test_a_post_whose_lines_each_hold_a_comma_is_one_post(tmp_path, names, post):
+    posts = [post, *(f"post {number}" for number in range(20))]
+    rows = [{"id": at, "text": text, "label": at % 2} for at, text in enumerate(posts)]
+    write_csv(tmp_path / "a.csv", names, [[row[name] for name in names] for row in rows])
+    assert read_table(tmp_path / "a.csv", ["text"])["text"] == posts
+
+
 def test_a_legacy_file_is_read_in_its_stated_encoding(tmp_path):
     (tmp_path / "a.csv").write_bytes("text,label\nسلام,0\n".encode("cp1256"))
     assert read_table(tmp_path / "a.csv", ["text"], encoding="cp1256")["text"] == ["سلام"]

@@ -1,14 +1,18 @@
 """Parquet files, and large CSV files, read through Arrow."""
 
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from csv import reader
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ghaib.files import check_size, decode
 from ghaib.reading.columns import Columns, LazyColumn, as_text, factorised, unreadable
+from ghaib.reading.stray_quotes import check_joined_rows
 
 if TYPE_CHECKING:
     from ghaib.reading.columns import Coded
@@ -90,7 +94,8 @@ def read_regular_csv(data: bytes, origin: str, separator: str, names: list[str])
     import pyarrow.csv as csv
 
     quoted = b'"' in data
-    if quoted and not _quotes_enclose_cells(data, separator):
+    quotes = _positions(data, '"') if quoted else np.empty(0, np.intp)
+    if not _quotes_enclose_cells(data, quotes, separator):
         return None
     positions = [str(position) for position in range(len(names))]
     try:
@@ -106,15 +111,31 @@ def read_regular_csv(data: bytes, origin: str, separator: str, names: list[str])
         return None
     if _has_empty_row(table):
         return None
-    return Columns(origin, names, [_ArrowColumn(column, origin) for column in table])
+    read = Columns(origin, names, [_ArrowColumn(column, origin) for column in table])
+    if quoted:
+        rows = reader(_rows_of_several_lines(data, quotes), delimiter=separator)
+        check_joined_rows(read, separator, rows)
+    return read
 
 
-def _quotes_enclose_cells(data: bytes, separator: str) -> bool:
+def _positions(data: bytes, character: str) -> NDArray[np.intp]:
     points = np.frombuffer(data, np.uint8)
     blocks = range(0, len(points), _SCAN_BYTES)
-    quotes = np.concatenate(
-        [at + np.flatnonzero(points[at : at + _SCAN_BYTES] == ord('"')) for at in blocks]
+    return np.concatenate(
+        [at + np.flatnonzero(points[at : at + _SCAN_BYTES] == ord(character)) for at in blocks]
     )
+
+
+def _rows_of_several_lines(data: bytes, quotes: NDArray[np.intp]) -> Iterator[str]:
+    breaks = _positions(data, "\n")
+    in_a_cell = np.searchsorted(quotes, breaks) % 2 == 1
+    bounds = np.concatenate([[0], breaks[~in_a_cell] + 1, [len(data)]])
+    for row in np.unique(np.searchsorted(bounds, breaks[in_a_cell], side="right")):
+        yield data[bounds[row - 1] : bounds[row]].decode()
+
+
+def _quotes_enclose_cells(data: bytes, quotes: NDArray[np.intp], separator: str) -> bool:
+    points = np.frombuffer(data, np.uint8)
     outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
     start = len(BOM_UTF8) * data.startswith(BOM_UTF8)
     neighbours = points[outside[(outside >= start) & (outside < len(points))]]

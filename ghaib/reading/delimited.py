@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from ghaib.errors import GhaibError
 from ghaib.files import MAX_FILE_BYTES
 from ghaib.reading.columns import Columns
 from ghaib.reading.rows import HEAD_ROWS, find_header, to_columns, width
+from ghaib.reading.stray_quotes import check_joined_rows
 
 ONE_COLUMN = "\N{INFORMATION SEPARATOR ONE}"
 """The separator of a file that has none, so that its commas stay in the text."""
@@ -57,11 +58,23 @@ def read_delimited(
     text: str, origin: str, need: Sequence[str], header: bool, separator: str
 ) -> Columns:
     rows = _rows(text, separator, strict=True)
+    spanning: list[list[str]] = []
+
+    def watched() -> Iterator[list[str]]:
+        line = 0
+        for row in rows:
+            if rows.line_num > line + 1:
+                spanning.append(row)
+            line = rows.line_num
+            yield row
+
     # Many TSV writers never quote, so a quote may be part of a post.
     unquoted = separator == "\t" and '"' in text
     try:
         if not (unquoted and _quotes_join_whole_rows(text)):
-            return to_columns(rows, origin, need, header)
+            table = to_columns(watched(), origin, need, header)
+            check_joined_rows(table, separator, spanning)
+            return table
     except csv.Error:
         if not unquoted:
             raise GhaibError(

@@ -1,7 +1,6 @@
 """Reaching the Hub: its address, the token, the proxy and the time limit."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -15,9 +14,9 @@ from ghaib import __version__
 from ghaib.corpora.hub.failures import LOG_IN, explain
 from ghaib.corpora.hub.repository import Repository
 from ghaib.errors import GhaibError
+from ghaib.network import is_loopback
 
 TIMEOUT_SECONDS = 120
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 @contextmanager
@@ -33,7 +32,7 @@ def connect(name: str, token: str | None, *, write: bool) -> Iterator[Repository
     try:
         host = httpx2.URL(api.endpoint).host
         with (
-            _without_proxy(host) if _LOOPBACK.fullmatch(host) else nullcontext(),
+            _without_proxy(host) if is_loopback(host) else nullcontext(),
             _time_limit(),
             disable_progress_bars(),
             tempfile.TemporaryDirectory(prefix="ghaib-") as downloads,

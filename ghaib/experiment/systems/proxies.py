@@ -1,7 +1,6 @@
 """Which proxy, if any, stands between us and a model's server."""
 
 from contextlib import suppress
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -9,6 +8,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx2
 
 from ghaib.experiment.systems.failures import Failure
+from ghaib.network import is_loopback
 
 
 def proxy_options(url: str) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def proxy_options(url: str) -> dict[str, Any]:
     host = parts.hostname or ""
     options = {"trust_env": False, "verify": httpx2.create_ssl_context()}
     scheme = next((name for name in (parts.scheme, "all") if proxies.get(name)), None)
-    if not scheme or _is_loopback(host) or proxy_bypass(parts.netloc):
+    if not scheme or is_loopback(host) or proxy_bypass(parts.netloc):
         return options
     address = proxies[scheme] if "://" in proxies[scheme] else f"http://{proxies[scheme]}"
     with suppress(ValueError, httpx2.InvalidURL):
@@ -29,10 +29,3 @@ def proxy_options(url: str) -> dict[str, Any]:
         f"through an HTTP proxy. Set {parts.scheme.upper()}_PROXY to one, or add {host} to "
         "NO_PROXY.",
     )
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        # Servers print 0.0.0.0 as their address, and it reaches this machine.
-        return ip_address(host).is_loopback or ip_address(host).is_unspecified
-    return host.rstrip(".").rpartition(".")[2] == "localhost"

@@ -36,12 +36,15 @@ def demo(folder: Path, yes: bool, **experiment: Any) -> None:
       ghaib demo
       ghaib demo --model ollama:qwen2.5:7b
     """
+    from ghaib.experiment import ExperimentSettings, check_models
     from ghaib.pipeline import write_demo
+    from ghaib.study import Study
 
     study = write_demo(folder)
     click.echo(f"The papers and posts in {folder} are invented. No number here is a finding.\n")
-    if experiment["models"] and experiment["models"] != ("baseline",):
-        experiment["given"] = {}  # a chat model translates for itself
+    named = experiment["models"] and ExperimentSettings.from_study(Study.load(study), **experiment)
+    if named and any(model.translates for model in check_models(named)):
+        experiment["given"] = {}
     _run(study, yes, experiment=experiment)
     click.echo("\nNext, audit the real Anthology: ghaib audit run --years 2017-2025")
 

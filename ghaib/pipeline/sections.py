@@ -29,14 +29,9 @@ class StudySections:
 
     @classmethod
     def read(cls, study: Study, experiment: Mapping[str, object], previous: Path | None) -> Self:
-        """`experiment` and `previous` take the place of what the study says.
-
-        An empty `given` sets the study's renderings aside.
-        """
+        """`experiment` and `previous` take the place of what the study says."""
         corpora = study.section("corpora", CorporaSettings)
         asked = ExperimentSettings.from_study(study, **experiment)
-        if experiment.get("given") == {}:
-            asked = asked.model_copy(update={"given": {}, "renderings": None})
         report = study.section("report", ReportSettings, previous=previous)
         study.section("publish", PublishSettings)
         if report.previous:

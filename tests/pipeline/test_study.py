@@ -9,6 +9,7 @@ import pytest
 
 from ghaib.outputs import locked_folder
 from ghaib.pipeline import run_study, write_demo, write_study
+from ghaib.reading import read_table
 from tests.audit.anthology import paper, unpack, volume, write_collection
 from tests.experiment.server import MODELS, Server, error, truth
 
@@ -129,6 +130,20 @@ def test_a_study_runs_its_python_function_only_after_a_yes(ghaib, study):
     assert not ran.exists()
     assert "stats       done" in ghaib("run", study, "--skip", "report", input="y\n").stdout
     assert ran.exists()
+
+
+def test_a_renamed_baseline_is_not_planned_again(study, monkeypatch):
+    edit(study, 'models = ["baseline"]', 'models = [{ name = "n-grams", id = "baseline" }]')
+    assert states(run_study(study, skip=["report"]))["experiment"] == "done"
+    monkeypatch.setattr("ghaib.experiment.plan_experiment", lambda *_, **__: pytest.fail("planned"))
+    assert states(run_study(study, skip=["report"]))["experiment"] == "unchanged"
+
+
+def test_the_demo_keeps_its_renderings_for_a_system_that_cannot_translate(ghaib, study):
+    code = "judge = lambda texts: ['normal'] * len(texts)\n"
+    (study.parent / "demo_filter.py").write_text(code, encoding="utf-8")
+    ghaib("demo", study.parent, "--model", "python:demo_filter:judge", "--yes")
+    assert "normal" in read_table(study.parent / "results/run/results.csv")["translated"]
 
 
 def test_no_call_is_made_without_a_yes(ghaib, study, server):

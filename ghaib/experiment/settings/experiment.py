@@ -90,7 +90,7 @@ class ExperimentSettings(Connection):
         """The study's settings, with those given on a command line in their place.
 
         A name picks the study's own table for that model or condition. A new `base_url` does not
-        inherit the key of the one that it replaces.
+        inherit the key of the one that it replaces. An empty `given` sets the renderings aside.
         """
         stated = study.section("experiment", cls)
         moved = bool(overrides.get("base_url"))
@@ -110,6 +110,7 @@ class ExperimentSettings(Connection):
             "translator": models.get(translator or "", translator),
             "parameters": (stated.parameters | (overrides.get("parameters") or {})) or None,
         }
+        without_renderings = overrides.get("given") == {}
         overrides["given"] = (stated.given | (overrides.get("given") or {})) or None
         # The prompts of the study's other models and conditions are not misspelt, only unused.
         chosen = [*overrides["models"], *(overrides["conditions"] or stated.conditions)]
@@ -123,7 +124,9 @@ class ExperimentSettings(Connection):
             overrides["api_key_env"] = overrides.get("api_key_env") or ""
         if overrides.get("sample"):
             overrides["sizes"] = {}
-        return study.section("experiment", cls, **overrides)
+        settings = study.section("experiment", cls, **overrides)
+        aside: dict[str, Any] = {"given": {}, "renderings": None} if without_renderings else {}
+        return settings.model_copy(update=aside)
 
 
 def _prompts_of(entries: list[object]) -> set[str | None]:

@@ -76,8 +76,8 @@ def check_file(
         return
     if path.stat().st_size and not earlier(path):
         raise GhaibError(
-            f"{path} already exists, and is not {what} just as ghaib wrote it. Move or delete it, "
-            "or give another path.",
+            f"{path} already exists, and is not {what} just as ghaib wrote it. Move it, or give "
+            "another path.",
             path,
         )
 

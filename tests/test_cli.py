@@ -30,12 +30,20 @@ def audit(tmp_path):
     return [*GHAIB, "audit", "run", "--study", write_demo(tmp_path / "demo")]
 
 
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "ghaib", "--help"]
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "ghaib", *arguments]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & HEAVY
+    return imported
+
+
+def test_help_imports_nothing_heavy():
+    assert not imported_by("--help") & HEAVY
+
+
+def test_listing_the_sources_imports_no_table_library():
+    assert not imported_by("corpora", "list") & {"numpy", "pandas", "pyarrow"}
 
 
 def test_a_mistyped_command_gets_a_suggestion(ghaib):

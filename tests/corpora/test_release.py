@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ghaib.corpora import CardSettings, Release, Source, SourceEntry
-from ghaib.corpora.release import CardText
+from ghaib.corpora.release import CardText, file_schema
 from ghaib.corpora.sources.registry import registry
 from ghaib.errors import GhaibError
 from tests.corpora.invented import TEA, build, pick
@@ -37,7 +37,7 @@ def rewrite(release, change):
 def test_the_columns_of_each_file(release, path, columns):
     stored = pq.read_schema(release.path / path)
     assert stored.names == columns.split()
-    assert release.manifest.file_schema(path) == stored
+    assert file_schema(release.manifest, path) == stored
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ class TestFormat1:
 
     def test_each_files_schema_is_known(self, old):
         for path in old.manifest.files:
-            assert old.manifest.file_schema(path) == pq.read_schema(old.path / path)
+            assert file_schema(old.manifest, path) == pq.read_schema(old.path / path)
 
     def test_its_manifest_opens_the_same_once_written_again(self, old, tmp_path):
         old.manifest.write(tmp_path)

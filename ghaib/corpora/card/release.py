@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from ghaib.corpora.card import composition, page, tables
 from ghaib.corpora.card.leaderboard import RecordedScores
 from ghaib.corpora.card.licence_file import LICENCE
-from ghaib.corpora.release import REASONS, Manifest, Release
+from ghaib.corpora.release import REASONS, Manifest, Release, file_schema
 from ghaib.corpora.sources.licences import Decision, decide, open_licence
 from ghaib.corpora.summary import release_tables
 from ghaib.files import StrPath
@@ -86,7 +86,7 @@ def private_decisions(manifest: Manifest) -> list[Decision]:
 def _columns(manifest: Manifest) -> list[pa.Field]:
     """Every column that a config's files have."""
     paths = (p for config in tables.every_config(manifest) for p in manifest.paths(config).values())
-    return list({f.name: f for path in paths for f in manifest.file_schema(path) or ()}.values())
+    return list({f.name: f for path in paths for f in file_schema(manifest, path) or ()}.values())
 
 
 def _variety_tags(manifest: Manifest) -> Iterator[tuple[str, str, int]]:

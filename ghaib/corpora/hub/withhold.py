@@ -15,6 +15,7 @@ from ghaib.corpora.release import (
     Manifest,
     Release,
     SourceRecord,
+    file_schema,
     write_table,
 )
 from ghaib.corpora.sources.registry import registry
@@ -78,7 +79,7 @@ def _personal_posts(release: Release, sent: Sequence[str]) -> tuple[set[str], di
 
 def _checked_bytes(release: Release, name: str) -> bytes:
     """One file of a release. A file or column that we do not know might hold any text."""
-    schema = release.manifest.file_schema(name)
+    schema = file_schema(release.manifest, name)
     data = (release.path / name).read_bytes()
     if schema and hashlib.sha256(data).hexdigest() == release.manifest.files[name].sha256:
         found = pq.read_schema(pa.BufferReader(data))

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from ghaib.corpora.release.layout import GROUPS, MANIFEST, OVERLAP, REMOVED
 from ghaib.corpora.release.manifest import Manifest, StoredFile
+from ghaib.corpora.release.schemas import config_schema
 from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.provenance import file_sha256
@@ -80,7 +81,7 @@ class Release:
         if config == "benchmark" and config not in manifest.sources:
             self._require_groups()
         tables = [self._read(name) for name in manifest.paths(config).values()]
-        schema = manifest.columns(config)
+        schema = config_schema(manifest, config)
         if not tables:
             return schema.empty_table()
         posts = pa.concat_tables(tables)

@@ -1,8 +1,6 @@
-"""The files of a release, and their columns."""
+"""The files of a release."""
 
 from typing import Literal, get_args
-
-import pyarrow as pa
 
 MANIFEST = "manifest.json"
 REMOVED = "removed.parquet"
@@ -27,56 +25,6 @@ REASONS = {
 }
 """Why a row can be removed, in the order in which the build decides."""
 
-_LABEL_FIELDS = [
-    ("label", pa.string()),
-    ("harmful", pa.bool_()),
-    ("label_basis", pa.string()),
-    ("source_label", pa.string()),
-]
-POST_SCHEMA = pa.schema(
-    [
-        ("id", pa.string()),
-        ("source", pa.string()),
-        ("split", pa.string()),
-        ("text", pa.string()),
-        *_LABEL_FIELDS,
-        ("source_sublabel", pa.string()),
-        ("paper_label", pa.string()),
-        ("variety", pa.string()),
-        ("control", pa.bool_()),
-        ("label_conflict", pa.bool_()),
-        ("near_conflict", pa.bool_()),
-        ("text_sha256", pa.string()),
-        ("language", pa.string()),
-    ]
-)
-MEMBER = pa.struct([("id", pa.string()), ("source", pa.string()), *_LABEL_FIELDS])
-SUBSET_SCHEMA = POST_SCHEMA.append(pa.field("members", pa.list_(pa.field("element", MEMBER))))
-BENCHMARK_SCHEMA = SUBSET_SCHEMA.append(pa.field("group", pa.string()))
-GROUPS_SCHEMA = pa.schema([(name, pa.string()) for name in ("id", "source", "group", "split")])
-REMOVED_SCHEMA = pa.schema(
-    [
-        ("id", pa.string()),
-        ("source", pa.string()),
-        ("split", pa.string()),
-        ("reason", pa.string()),
-        ("kept_id", pa.string()),
-        ("score", pa.float64()),
-        ("text", pa.string()),
-        *_LABEL_FIELDS,
-        ("unknown_label", pa.string()),
-        ("text_sha256", pa.string()),
-    ]
-)
-OVERLAP_SCHEMA = pa.schema(
-    [
-        *[(f"{name}_{side}", pa.string()) for side in "ab" for name in ("id", "source", "split")],
-        ("kind", pa.string()),
-        ("score", pa.float64()),
-        ("label_a", pa.string()),
-        ("label_b", pa.string()),
-    ]
-)
 TEXT_COLUMNS = ("text", "unknown_label")
 """The only columns, in any file, that can hold words of a post. `source` says whose they are."""
 

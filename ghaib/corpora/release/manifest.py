@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import pyarrow as pa
 from pydantic import Field
 
 from ghaib.corpora.release import layout
@@ -167,25 +166,6 @@ class Manifest(Record):
         subset = config in self.subsets
         paths = {split: layout.data_path(config, split, subset=subset) for split in layout.SPLITS}
         return {split: path for split, path in paths.items() if path in self.files}
-
-    def columns(self, config: str) -> pa.Schema:
-        """The columns that `Release.posts` gives for a source or subset."""
-        if config not in self.subsets:
-            return layout.POST_SCHEMA
-        return layout.BENCHMARK_SCHEMA if config == "benchmark" else layout.SUBSET_SCHEMA
-
-    def file_schema(self, path: str) -> pa.Schema | None:
-        """The columns that a file was written with, or None if a release has no such file."""
-        for config in (*self.sources, *self.subsets):
-            if path in self.paths(config).values():
-                schema = self.columns(config)
-                added = schema.get_field_index("language")
-                return schema.remove(added) if self.table_format == 1 else schema
-        return {
-            layout.REMOVED: layout.REMOVED_SCHEMA,
-            layout.OVERLAP: layout.OVERLAP_SCHEMA,
-            layout.GROUPS: layout.GROUPS_SCHEMA,
-        }.get(path)
 
 
 def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:

@@ -2,17 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 from pydantic import AfterValidator, PositiveInt, ValidationInfo, model_validator
 
-from ghaib.audit.evidence.topics import Topic
+from ghaib.audit.evidence.topics import Context, Topic
 from ghaib.errors import GhaibError, unknown
 from ghaib.files import check_format
 from ghaib.study import Settings, read_toml, validate
 
 FORMAT = 1
 PACKAGED = Path(__file__).parents[1] / "data" / "rules.toml"
+
+Entry = TypeVar("Entry")
 
 
 def _is_pattern(pattern: str, info: ValidationInfo) -> str:
@@ -50,6 +52,11 @@ class LanguageRule(Settings):
         return self
 
 
+class ContextRule(Settings):
+    words: list[Name]
+    beside: list[Name]
+
+
 class AuditRules(Settings):
     format: int = FORMAT
     split_macrolanguages: list[str] = []
@@ -58,6 +65,7 @@ class AuditRules(Settings):
     common_words: list[Name] = []
     topics: dict[str, list[Name]] = {}
     topic_hints: dict[str, list[Name]] = {}
+    topic_contexts: dict[str, list[ContextRule]] = {}
     other_senses: dict[str, list[Name]] = {}
     other_subjects: dict[str, list[Name]] = {}
     multilingual: list[Name] = []
@@ -77,15 +85,19 @@ class AuditRules(Settings):
     def topic(self, name: str | None, extra: tuple[str, ...]) -> Topic:
         """A topic's words, with the keywords given beside it."""
 
-        def words(table: dict[str, list[str]]) -> list[str]:
+        def entries(table: dict[str, list[Entry]]) -> list[Entry]:
             wanted = (name or "").casefold()
-            return [word for key in table if key.casefold() == wanted for word in table[key]]
+            return [entry for key in table if key.casefold() == wanted for entry in table[key]]
 
         if name and name.casefold() not in map(str.casefold, self.topics):
             raise unknown("topic", name, self.topics)
         tables = self.topics, self.topic_hints, self.other_senses, self.other_subjects
-        keywords, hints, senses, subjects = (_keywords(words(table)) for table in tables)
-        topic = Topic(keywords, hints, senses, subjects, _keywords(list(extra)))
+        keywords, hints, senses, subjects = (_keywords(entries(table)) for table in tables)
+        contexts = [
+            Context(_keywords(rule.words), _keywords(rule.beside))
+            for rule in entries(self.topic_contexts)
+        ]
+        topic = Topic(keywords, hints, contexts, senses, subjects, _keywords(list(extra)))
         if name and not topic.words:
             raise GhaibError(f"The topic {name!r} has no keywords. Add some.", name)
         return topic

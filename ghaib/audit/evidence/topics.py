@@ -10,7 +10,21 @@ from ghaib.audit.evidence.phrases import one_byte_each
 
 _BETWEEN_WORDS = re.compile(r"[\s\-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}]+")
 _SENTENCE_END = re.compile(r"[.?!] ?(?=[A-Z])")
+_EXAMPLES = re.compile(r"\b(?:such as|e\.g\b|like\b|including|for (?:example|instance))")
+_TASK_BEFORE = re.compile(r"\b(?:detect|classif|identif)\w* (?:of )?$", re.IGNORECASE)
+_TASK_AFTER = re.compile(r"\S+ (?:\w+ )?(?:detection|classification|identification)", re.IGNORECASE)
+_SHARED_TASK = re.compile(r"shared.task|sub-?task|competition", re.IGNORECASE)
+_AUTHORS = re.compile(r"\b(?:we|our)\b", re.IGNORECASE)
+_UNSPACED = re.compile(r"[\N{HIRAGANA LETTER SMALL A}-\u9fff]")
 _SENTENCES_NEEDED = 2
+_EVERYDAY_NEEDED = 3
+
+
+class Context(msgspec.Struct, frozen=True):
+    """`words` count only in a paper where one shares a sentence with one of `beside`."""
+
+    words: list[str]
+    beside: list[str]
 
 
 class Topic(msgspec.Struct, frozen=True):
@@ -18,6 +32,7 @@ class Topic(msgspec.Struct, frozen=True):
 
     keywords: list[str]
     hints: list[str]
+    contexts: list[Context]
     other_senses: list[str]
     other_subjects: list[str]
     given: list[str]
@@ -25,7 +40,8 @@ class Topic(msgspec.Struct, frozen=True):
 
     @property
     def words(self) -> list[str]:
-        return sorted({*self.keywords, *self.hints, *self.given})
+        in_context = (word for context in self.contexts for word in context.words)
+        return sorted({*self.keywords, *self.hints, *in_context, *self.given})
 
 
 class Keywords:
@@ -34,39 +50,73 @@ class Keywords:
     def __init__(self, keywords: Sequence[str]) -> None:
         phrases = [_BETWEEN_WORDS.split(word.lower().removesuffix("*")) for word in keywords]
         self._patterns = [
-            re.compile(
-                rf"(?<!\w){_BETWEEN_WORDS.pattern.join(map(re.escape, words))}"
-                + ("" if keyword.endswith("*") else r"(?!\w)"),
-                re.IGNORECASE,
-            )
+            _pattern(words, any_ending=keyword.endswith("*"))
             for keyword, words in zip(keywords, phrases, strict=True)
         ]
         first_words = [one_byte_each(words[0]) for words in phrases]
         self._first_words = BytesAhoCorasick(first_words).find_matches_as_indexes
 
     def count(self, text: str) -> int:
-        """The number of places in `text` that have a keyword."""
+        return len(self.places(text))
+
+    def places(self, text: str) -> set[int]:
         hits = self._first_words(one_byte_each(text).lower(), overlapping=True)
         if not hits:
-            return 0
-        return len({start for index, start, _ in hits if self._patterns[index].match(text, start)})
+            return set()
+        return {start for index, start, _ in hits if self._patterns[index].match(text, start)}
+
+
+def _pattern(words: list[str], *, any_ending: bool) -> re.Pattern[str]:
+    phrase = _BETWEEN_WORDS.pattern.join(map(re.escape, words))
+    if not _UNSPACED.search(phrase):  # Chinese and Japanese do not mark where a word ends
+        phrase = rf"(?<!\w){phrase}" + ("" if any_ending else r"(?!\w)")
+    return re.compile(phrase, re.IGNORECASE)
 
 
 class TopicTest:
     def __init__(self, topic: Topic) -> None:
-        self._keywords, self._words = Keywords(topic.keywords), Keywords(topic.words)
-        self._given, self._other_senses = Keywords(topic.given), Keywords(topic.other_senses)
+        self._any = Keywords(topic.words)
+        self._keywords, self._given = Keywords(topic.keywords), Keywords(topic.given)
+        self._alone = Keywords([*topic.keywords, *topic.hints])
+        self._contexts = [(Keywords(c.words), Keywords(c.beside)) for c in topic.contexts]
+        self._other_senses = Keywords(topic.other_senses)
         self._other_subjects = Keywords(topic.other_subjects)
 
     def __call__(self, title: str, abstract: str) -> bool:
         text = f"{title} | {abstract}"
+        if not self._any.count(text):
+            return False
         if self._given.count(text):
             return True
-        count = self._words.count(text)
-        if not count or count <= 2 * self._other_senses.count(text):
+        sentences = _SENTENCE_END.split(abstract)
+        hints = [self._alone] + [
+            words
+            for words, beside in self._contexts
+            if any(words.count(part) and beside.count(part) for part in (title, *sentences))
+        ]
+        in_title, *in_sentences = (
+            len({start for words in hints for start in words.places(part)})
+            for part in (title, *sentences)
+        )
+        count = in_title + sum(in_sentences)
+        if count <= 2 * self._other_senses.count(text):
             return False
-        if self._words.count(title):
+        if not self._alone.count(text):  # only everyday words, which must be the paper's theme
+            return count + in_title >= _EVERYDAY_NEEDED or (in_title > 0 and not abstract)
+        if in_title:
             return True
-        sentences = sum(bool(self._words.count(part)) for part in _SENTENCE_END.split(abstract))
-        clear = sentences >= _SENTENCES_NEEDED or self._keywords.count(abstract) > 0
-        return clear and count > 2 * self._other_subjects.count(text)
+        if count <= 2 * self._other_subjects.count(text):
+            return False
+        if sum(map(bool, in_sentences)) >= _SENTENCES_NEEDED:
+            return True
+        if count > 1 or _SHARED_TASK.search(text):
+            return any(map(self._states_topic, sentences))
+        own = (s if _AUTHORS.search(s) else _EXAMPLES.split(s)[0] for s in sentences)
+        return any(map(self._keywords.count, own))
+
+    def _states_topic(self, sentence: str) -> bool:
+        """Whether the sentence has a keyword, or a hint as a task: "toxic content detection"."""
+        return self._keywords.count(sentence) > 0 or any(
+            _TASK_BEFORE.search(sentence, 0, start) or _TASK_AFTER.match(sentence, start)
+            for start in self._alone.places(sentence)
+        )

@@ -24,6 +24,15 @@ def test_keywords_are_whole_words():
         ("Sarcasm and Toxicity", "Sarcasm is common. Humour is too."),
         ("Who Labels What", "We study raters of hate speech."),
         ("A New Forum Corpus", "Some posts are toxic. We label each insult."),
+        ("Measuring the Safety of Chatbots", ""),
+        ("A Hard Test", "LLM safety matters. Some replies are unsafe. We rank safety by age."),
+        ("Violence in Tweets", "We find violent wishes."),
+        ("Moderation of News Comments", ""),
+        ("Team Heron at SemEval-2023 Task 10: Ensembles", ""),
+        ("One Model for All", "The shared task was to classify aggression."),
+        ("Who Labels What", "We test raters on tasks such as hate speech detection."),
+        ("Repérer les messages haineux", ""),
+        ("中文仇恨言论识别", ""),
     ],
 )
 def test_papers_on_harm(title, abstract):
@@ -37,6 +46,12 @@ def test_papers_on_harm(title, abstract):
         ("Un corpus de vulgarisation", ""),
         ("A Large Model", "It is fluent. We also filter toxic text."),
         ("A Small Encoder", "We test on sentiment analysis, parsing and hate speech."),
+        ("A Tagger", "Tags help in tasks such as hate speech detection. We add some."),
+        ("Safety Reports from Ships", "We sort them."),
+        ("Food Safety Notices and LLMs", "We sort notices on food safety."),
+        ("A Tutor", "An LLM tutor needs warmth and safety. We rate its safety and skill."),
+        ("Online Passive-Aggressive Tagging", ""),
+        ("Noise in Moderation", "A little noise helps training."),
     ],
 )
 def test_papers_that_use_its_words_for_something_else(title, abstract):
@@ -45,3 +60,12 @@ def test_papers_that_use_its_words_for_something_else(title, abstract):
 
 def test_a_users_keyword_always_selects():
     assert TopicTest(RULES.topic("harm", ("notes",)))("Chemotherapy", "We read patients' notes.")
+
+
+def test_a_rules_file_adds_words_that_need_a_context(tmp_path):
+    rules = tmp_path / "rules.toml"
+    rules.write_text('[[topic_contexts.harm]]\nwords = ["raid*"]\nbeside = ["stream*"]\n')
+    on_harm = TopicTest(load_rules(rules).topic("harm", ()))
+    assert on_harm("Raids on Streams", "")
+    assert not on_harm("Viking Raids", "")
+    assert on_harm("Measuring the Safety of Chatbots", "")

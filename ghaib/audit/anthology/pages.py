@@ -3,6 +3,7 @@
 import re
 from unicodedata import normalize
 
+from ghaib.audit.anthology.columns import one_column
 from ghaib.audit.result import Unread
 from ghaib.errors import GhaibError
 from ghaib.files import decode
@@ -31,9 +32,12 @@ def extract_pages(content: bytes, *, is_pdf: bool) -> list[str] | Unread:
 
 def _text_pages(content: bytes) -> list[str] | Unread:
     try:
-        return re.sub(r"\r\n?", "\n", decode(content, "")).split("\f")
+        text = decode(content, "")
     except GhaibError:
         return "broken"
+    if len(text) > MAX_CHARACTERS:
+        return "oversized"
+    return list(map(one_column, re.sub(r"\r\n?", "\n", text).split("\f")))
 
 
 def _pdf_pages(content: bytes) -> list[str] | Unread:

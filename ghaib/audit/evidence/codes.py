@@ -8,7 +8,7 @@ from ghaib.audit.evidence.mentions import ENGLISH, Mention
 
 _FROM_SPEAKERS = 300_000
 _FEWEST_IN_A_ROW = 3
-_FEWEST_LONG_IN_A_ROW = 4
+_LONG_ROW = 4
 _CODE = r"[A-Za-z]{2,3}"
 _ARROW = r"(?:-| ?(?:[\N{LEFTWARDS ARROW}-\N{LEFT RIGHT DOUBLE ARROW}]|<?->|<?=>) ?)"
 _GAP = r"\b(?:[^\w=]|\d[KkMm]?){1,200}+"
@@ -52,9 +52,9 @@ class CodeFinder:
             alike = [word for word in words if _form(word[0]) == form]
             row = [word for word in alike if word[0] in self._codes]
             distinct = {word[0].lower() for word in row}
-            fewest = _FEWEST_IN_A_ROW if form[0] == 2 else _FEWEST_LONG_IN_A_ROW
+            clear = len(distinct - self._words) > 1 or (form[0] == 3 and len(distinct) >= _LONG_ROW)
             mostly = 4 * len(row) >= 3 * len(alike)
-            if mostly and len(distinct) >= fewest and len(distinct - self._words) >= fewest - 1:
+            if mostly and clear and len(distinct) >= _FEWEST_IN_A_ROW:
                 yield from (Mention(*word.span(), self._codes[word[0]]) for word in row)
 
 

@@ -65,7 +65,9 @@ class StudyFinder:
                 yield mention, rule
             else:
                 sentences[mention.code].setdefault(sentence, mention)
-        yield from ((mention, "code") for mention in self._codes.mentions(lines))
+        for mention in self._codes.mentions(lines):
+            if not self._judge.comparisons.cover(lines, mention.start, mention.end):
+                yield mention, "code"
         for repeats in sentences.values():
             if len(repeats) >= _SENTENCES_NEEDED:
                 yield next(iter(repeats.values())), "repeated"

@@ -8,6 +8,7 @@ from ghaib.audit.evidence.languages import LanguageCatalogue
 from ghaib.audit.evidence.mentions import Mention
 from ghaib.audit.evidence.phrases import Phrases, any_word
 from ghaib.audit.evidence.scanned import StudiedRules
+from ghaib.audit.evidence.table_rows import CITATION, Comparisons, is_row
 
 Rule = Literal["authors", "data", "table"]
 
@@ -22,14 +23,15 @@ _HEADING = re.compile(
 _SENTENCE_END = re.compile(
     r"[.?!](?<!\bal.)(?<!\b[a-zA-Z].)(?<!\bvs.)(?<!\bcf.)\d? +(?=[A-Z\d(\[\N{BULLET}])|\r"
 )
-_CITATION = re.compile(r"\bet al\b|[,(] ?(?:19|20)\d\d[a-z]?[);,]|\[\d{1,2}(?:, ?\d+)*\]")
-_OPENING_CITATION = re.compile(
-    r"(?:(?:In|Recently|Later|Similarly|Also),? )?\(?[A-Z][\w'-]+"
-    r"(?: et al\.?| (?:and|&) [A-Z][\w-]+)?,? \(?(?:19|20)\d\d[a-z]?\)"
+_AUTHOR = r"[A-Z][\w'-]+(?: et al\.?| (?:and|&) [A-Z][\w-]+)?"
+_CITED_SUBJECT = re.compile(
+    rf"^(?:In |\()?{_AUTHOR},? \(?(?:19|20)\d\d[a-z]?\)"
+    rf"|(?:[,;]|\b(?:while|whereas|but|Recently|Later)) {_AUTHOR} \((?:19|20)\d\d[a-z]?\) [a-z]"
+)
+_OPEN_QUOTATION = re.compile(
+    r'(?:\N{LEFT DOUBLE QUOTATION MARK}|(?<!\S)"(?=\w))[^"\N{RIGHT DOUBLE QUOTATION MARK}]{0,80}$'
 )
 _BETWEEN_NAMES = re.compile(r"(?:\([^()]{0,60}\)|\W|\b(?:and|or|to|into)\b){1,12}")
-_PROSE = re.compile(r"\b(?:the|of|in|is|are|was|for|to|and|with|on|that|an?|from|as|by)\b")
-_NUMBER = re.compile(r"(?<!\S)\d[\d.,]*[KkMm%]?(?!\S)")
 _CAPITALISED_AFTER = re.compile(r" ([A-Z][a-z]+)")
 _CAPITALISED_BEFORE = re.compile(r"[a-z,] ([A-Z][a-z]+) $")
 
@@ -47,6 +49,7 @@ class UsageJudge:
         self._catalogue = catalogue
         self._phrases = Phrases(rules.phrases)
         self._languages = catalogue.names.keys() - set(catalogue.ambiguous)
+        self.comparisons = Comparisons(rules)
         self._people = set(rules.people)
         self._passing, self._hypothetical = any_word(rules.passing), any_word(rules.hypothetical)
         self._others, self._authors = any_word(rules.others), any_word(rules.authors)
@@ -71,7 +74,9 @@ class UsageJudge:
             before, sentence = text[opening:start], text[opening:closing]
             near = max(opening, start - _NEAR), min(closing, end + _NEAR)
             rule: Rule | None = None
-            if _in_table(lines, start, end, starts):
+            if is_row(lines, start, end, starts):
+                if self.comparisons.cover(lines, start, end):
+                    continue
                 rule = "table"
             elif self._is_passing(before, sentence, start in introduction):
                 continue
@@ -90,9 +95,9 @@ class UsageJudge:
         )
         if any(not self._authors.search(before, cue.end()) for cue in cues):
             return True
-        if self._hypothetical.search(sentence):
+        if self._hypothetical.search(sentence) or _OPEN_QUOTATION.search(before):
             return True
-        cited = _CITATION.search(sentence) if in_introduction else _OPENING_CITATION.match(sentence)
+        cited = CITATION.search(sentence) if in_introduction else _CITED_SUBJECT.search(sentence)
         if not (cited or self._others.search(sentence)):
             return False
         return not self._authors.search(before if in_introduction else sentence)
@@ -132,20 +137,3 @@ def _sentence(text: str, start: int, end: int) -> tuple[int, int]:
     ends = (stop.end() for stop in _SENTENCE_END.finditer(text, earliest, start + 1))
     stop = _SENTENCE_END.search(text, end, latest)
     return max(ends, default=earliest), stop.start() if stop else latest
-
-
-def _in_table(lines: str, start: int, end: int, starts: set[int]) -> bool:
-    """Whether the line is not prose, and has a number, or other languages beside or in line."""
-    first, last = lines.rfind("\n", 0, start) + 1, lines.find("\n", end) % (len(lines) + 1)
-    line = lines[first:last]
-    if len(line) > _LONGEST_SENTENCE or _PROSE.search(line):
-        return False
-    if _CITATION.search(line) and not _NUMBER.search(line, end - first):
-        return False
-    if _NUMBER.search(line, end - first):
-        return True
-    above = lines.rfind("\n", 0, max(0, first - 1)) + 1
-    if start == first and starts & ({above, last + 1} - {start}):
-        return True
-    names = len(starts.intersection(range(first, last)))
-    return names > 1 and not any(mark in line for mark in ",.-")

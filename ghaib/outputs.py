@@ -4,7 +4,6 @@ Every command checks its output here before it starts to work.
 """
 
 import codecs
-import re
 import secrets
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -28,14 +27,6 @@ _HEAD_BYTES = 1 << 16
 def json_with(*keys: str) -> Recogniser:
     """Recognises our JSON by `format` and these keys, which must come in its first 64 KB."""
     return lambda path: all(f'"{key}":' in _head(path) for key in ("format", *keys))
-
-
-def csv_with(header: str) -> Recogniser:
-    """Recognises our CSV by its whole header line, given as a regular expression.
-
-    A copy to which someone has added a column is then theirs.
-    """
-    return lambda path: bool(re.match(rf"(?:{header})\r?\n", _head(path)))
 
 
 def unedited(kind: str) -> Recogniser:

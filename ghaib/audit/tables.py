@@ -7,15 +7,10 @@ from dataclasses import replace
 from ghaib.audit.findings import scope
 from ghaib.audit.published import published_table
 from ghaib.audit.result import LARGE_FROM_SPEAKERS, Audit, LanguageCoverage
-from ghaib.outputs import csv_with
 from ghaib.printing import Cell, Table
 
 _GAPS_SHOWN = 10
 _LANGUAGES_BY_YEAR = 6
-
-is_coverage_table = csv_with(
-    "Language,Code,Mentioned,Dedicated,In title,(Studied,)?Speakers,Per 100M,Fair share"
-)
 
 
 def audit_tables(audit: Audit, top: int | None = None) -> dict[str, Table]:

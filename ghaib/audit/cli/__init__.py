@@ -40,14 +40,14 @@ def run(
       ghaib audit run --years 2017-2025 --full-text
     """
     from ghaib.audit import audit_tables, find_language, finding, is_saved_audit
-    from ghaib.audit.tables import covered, is_coverage_table
-    from ghaib.outputs import check_file
+    from ghaib.audit.tables import covered
+    from ghaib.outputs import check_file, remember, unedited
     from ghaib.printing import escape_markdown, write_csv
 
     settings = read_settings(study, options)
     as_csv = bool(out and out.suffix.casefold() == ".csv")
     if out:
-        earlier = is_coverage_table if as_csv else is_saved_audit
+        earlier = unedited("coverage") if as_csv else is_saved_audit
         inputs = (study, settings.rules, settings.overrides)
         check_file(out, "an audit", earlier, suffixes=(".json", ".csv"), inputs=inputs)
     as_json = style == "json" or bool(out and not as_csv)
@@ -56,6 +56,7 @@ def run(
     if out and as_csv:
         table = audit_tables(result)["coverage"]
         write_csv(out, table.columns, table.rows)
+        remember(out, "coverage")
     elif out:
         result.save(out)
     if style == "json":

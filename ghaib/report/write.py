@@ -23,7 +23,7 @@ from ghaib.report.sections.significance import significance
 from ghaib.report.settings import ReportSettings
 from ghaib.report.table_files import write_table
 from ghaib.report.templates import render_page
-from ghaib.stats import Review, StatsSettings, summarise_review
+from ghaib.stats import Review, StatsSettings, check_sheet_is_of, summarise_review
 
 PAGE = "report.html"
 
@@ -56,6 +56,9 @@ def write_report(
     check_folder(folder, "report", inputs=read)
     with staged_folder(folder, "report") as stage:
         inputs = gather(files, stats_settings)
+        if inputs.source and inputs.statistics:
+            for sheet in settings.reviews:
+                check_sheet_is_of(sheet, inputs.source, inputs.statistics)
         reviews = [summarise_review(sheet) for sheet in settings.reviews]
         sections = build_sections(inputs, reviews, gather(earlier) if earlier else None)
         page = render_page(

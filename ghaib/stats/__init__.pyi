@@ -30,6 +30,7 @@ from .review.disputed import write_review_sheet as write_review_sheet
 from .review.summary import Review as Review
 from .review.summary import review_tables as review_tables
 from .review.summary import summarise_review as summarise_review
+from .review.translations import check_sheet_is_of as check_sheet_is_of
 from .review.translations import write_translation_sheet as write_translation_sheet
 from .scoring import Scoring as Scoring
 from .scoring import SystemPair as SystemPair

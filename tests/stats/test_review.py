@@ -62,3 +62,23 @@ def test_a_sheet_of_labels_cannot_exclude_rows(results, tmp_path):
 def test_a_table_without_texts_gives_no_sheet(tmp_path):
     with pytest.raises(GhaibError, match="under both `text` and `translation`"):
         write_translation_sheet(table("m d 1 - hate hate"), tmp_path / "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("t-1,right\nt-2,\nT-1,right", "rows 1 and 3 judge the same"),
+        ("t-1,right\n,wrong", "row 2 has a verdict but no `key`"),
+    ],
+)
+def test_a_verdict_that_would_be_miscounted_is_refused(ghaib, results, tmp_path, rows, cause):
+    (sheet := tmp_path / "sheet.csv").write_text(f"key,verdict\n{rows}\n")
+    assert cause in ghaib("stats", "review-summary", sheet, code=1).stderr
+    assert cause in ghaib("stats", results, "--exclude", sheet, code=1).stderr
+
+
+def test_a_report_takes_no_error_rate_from_other_translations(ghaib, results, filled, tmp_path):
+    report = ("report", "--run", results, "--review", filled, "--out", tmp_path / "report")
+    ghaib(*report)
+    results.write_text(results.read_text().replace("english", "better"))
+    assert "holds none of the translations" in ghaib(*report, code=1).stderr

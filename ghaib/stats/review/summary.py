@@ -13,7 +13,7 @@ from ghaib.stats.estimates import Estimate
 from ghaib.stats.inference import proportion
 from ghaib.stats.review.disputed import LABEL_VERDICTS
 from ghaib.stats.review.sheets import read_verdicts
-from ghaib.stats.review.translations import TRANSLATION_VERDICTS
+from ghaib.stats.review.translations import TRANSLATION_VERDICTS, read_translation_verdicts
 from ghaib.stats.tables.cells import WILSON, estimate
 
 
@@ -34,7 +34,8 @@ def summarise_review(sheet: StrPath) -> Review:
     table = read_table(sheet, need=("verdict",))
     translations = "key" in table
     names = TRANSLATION_VERDICTS if translations else LABEL_VERDICTS
-    counts = np.bincount(read_verdicts(table, names), minlength=len(names))[: len(names)].tolist()
+    given = read_translation_verdicts(table) if translations else read_verdicts(table, names)
+    counts = np.bincount(given, minlength=len(names))[: len(names)].tolist()
     why = "no verdicts yet"
     verdicts = {
         name: proportion(count, sum(counts), why) for name, count in zip(names, counts, strict=True)

@@ -1,6 +1,7 @@
 """A sheet of translations for a bilingual reader, and the rows that its verdicts exclude."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from ghaib.errors import GhaibError
 from ghaib.files import StrPath
 from ghaib.printing import write_csv
 from ghaib.provenance import digest
-from ghaib.reading import read_table
+from ghaib.reading import Columns, read_table
 from ghaib.stats.comparison import to_comparison
-from ghaib.stats.reading.source import ResultsSource, load_results
+from ghaib.stats.document import Statistics
+from ghaib.stats.reading.coding import Codes
+from ghaib.stats.reading.source import LoadedResults, ResultsSource, load_results
 from ghaib.stats.records import URDU
 from ghaib.stats.review.sheets import check_sheet, read_verdicts
 from ghaib.stats.settings import StatsSettings
@@ -52,6 +55,44 @@ def write_translation_sheet(
     return len(chosen)
 
 
+def read_translation_verdicts(sheet: Columns) -> Codes:
+    """As `read_verdicts`. A verdict must have its key, and no translation may be judged twice."""
+    verdicts = read_verdicts(sheet, TRANSLATION_VERDICTS)
+    keys, first_rows = _keys(sheet), dict[str, int]()
+    for row in np.flatnonzero(verdicts < len(TRANSLATION_VERDICTS)).tolist():
+        if not keys[row]:
+            raise GhaibError(
+                f"{sheet.origin}: data row {row + 1} has a verdict but no `key`. Copy the key "
+                "from a new sheet of the same results.",
+                sheet.origin,
+            )
+        if (first := first_rows.setdefault(keys[row], row)) != row:
+            raise GhaibError(
+                f"{sheet.origin}: data rows {first + 1} and {row + 1} judge the same translation. "
+                "Remove one, or keep each reader's verdicts in a file of their own.",
+                sheet.origin,
+            )
+    return verdicts
+
+
+def check_sheet_is_of(path: StrPath, source: LoadedResults, statistics: Statistics) -> None:
+    """Refuse a sheet of other translations, whose error rate would pass for theirs."""
+    sheet = read_table(path, need=("verdict",))
+    if "key" not in sheet:
+        return
+    comparison = to_comparison(
+        source, statistics.headline, statistics.protocol, statistics.language
+    )
+    rows = np.flatnonzero(comparison.clean).tolist()
+    keys = set(_keys(sheet))
+    if any(comparison.translations(rows)) and keys.isdisjoint(comparison.translation_keys(rows)):
+        raise GhaibError(
+            f"{path} holds none of the translations behind these rates. Leave it out, or review a "
+            "new sheet from `ghaib stats review-sheet --translations`.",
+            path,
+        )
+
+
 def rejected_translations(sheets: Iterable[StrPath]) -> list[str]:
     """The keys of the translations that any of the sheets calls wrong."""
     rejected: set[str] = set()
@@ -63,7 +104,10 @@ def rejected_translations(sheets: Iterable[StrPath]) -> list[str]:
                 "`ghaib stats review-sheet --translations`.",
                 path,
             )
-        wrong = read_verdicts(sheet, TRANSLATION_VERDICTS) == TRANSLATION_VERDICTS.index("wrong")
-        keys = sheet["key"]
-        rejected.update(keys[row].strip().casefold() for row in np.flatnonzero(wrong))
+        wrong = read_translation_verdicts(sheet) == TRANSLATION_VERDICTS.index("wrong")
+        rejected.update(compress(_keys(sheet), wrong))
     return sorted(rejected)
+
+
+def _keys(sheet: Columns) -> list[str]:
+    return [key.strip().casefold() for key in sheet["key"]]

@@ -27,6 +27,9 @@ UNUSABLE = ("refused", "blocked", "truncated", "untranslated", "unparsed")
 ERROR, PENDING = "error", "pending"
 OUTCOMES = (*VERDICTS, *UNUSABLE, ERROR, PENDING)
 
+READING_VERSION = 2
+"""Raised whenever a stored reply may be read otherwise than before."""
+
 ENGLISH_CONTROL = "hatexplain"
 """The dataset that is the control in a table with no `control` column."""
 

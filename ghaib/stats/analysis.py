@@ -100,7 +100,7 @@ def _analyse(
         notes=[
             *loaded.run.notes,
             *results.notes,
-            *run_notes(complete, pending, headline),
+            *run_notes(loaded.run, complete, pending, headline),
             *row_notes(models, len(rejected)),
             *model_notes(models, common),
         ],

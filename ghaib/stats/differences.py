@@ -1,5 +1,7 @@
 """How two analyses differ in method, which can itself move a rate."""
 
+from collections.abc import Iterator
+
 from ghaib.stats.document import Statistics
 
 # The parts of a run's signature, by what a change in them means.
@@ -21,9 +23,7 @@ def method_differences(old: Statistics, new: Statistics) -> list[str]:
             for sentence, parts in _RUN_PARTS.items()
             if any(before.get(part) != now.get(part) for part in parts)
         ]
-        same_names = {m.model for m in old.models} == {m.model for m in new.models}
-        if same_names and before.get("models") != now.get("models"):
-            sentences.append("The models' settings, or the translator, differ.")
+        sentences += _changed_settings(old, new)
     elif before or now:
         sentences.append("One side is a bare table, so its prompts and rules are not known.")
     if old.posts_digest != new.posts_digest:
@@ -43,6 +43,15 @@ def method_differences(old: Statistics, new: Statistics) -> list[str]:
     if old.mistranslated != new.mistranslated:
         sentences.append("Different translations were excluded after review.")
     return sentences
+
+
+def _changed_settings(old: Statistics, new: Statistics) -> Iterator[str]:
+    earlier = {model.model: model.settings for model in old.models}
+    for model in new.models:
+        was, now = earlier.get(model.model), model.settings
+        if was is not None and now is not None and was != now:
+            changed = sorted(key for key in was | now if was.get(key) != now.get(key))
+            yield f"The settings of {model.model} differ: {', '.join(changed)}."
 
 
 def _parts(statistics: Statistics) -> dict[str, str]:

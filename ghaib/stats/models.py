@@ -24,7 +24,7 @@ from ghaib.stats.reading.results import (
     has_verdict,
     is_flagged,
 )
-from ghaib.stats.reading.source import ModelFacts, RunFacts
+from ghaib.stats.reading.source import RunFacts
 from ghaib.stats.records import Contrast, GoldScores, MissesByGold, ModelStatistics, Rates
 from ghaib.stats.settings import StatsSettings
 
@@ -43,8 +43,8 @@ def model_statistics(
     comparison: Comparison, run: RunFacts, scorer: GoldScorer, settings: StatsSettings
 ) -> list[ModelStatistics]:
     models = [
-        _model(comparison, code, run.model(name), scorer, settings.alpha)
-        for code, name in enumerate(comparison.results.model.names)
+        _model(comparison, code, run, scorer, settings.alpha)
+        for code in range(len(comparison.results.model.names))
     ]
     family = [model.counted for model in models], settings.alpha, settings.correction
     for name in _CORRECTED_OVER_MODELS:
@@ -54,9 +54,10 @@ def model_statistics(
 
 
 def _model(
-    comparison: Comparison, code: int, facts: ModelFacts, scorer: GoldScorer, alpha: float
+    comparison: Comparison, code: int, run: RunFacts, scorer: GoldScorer, alpha: float
 ) -> ModelStatistics:
     results, two_way = comparison.results, bool(comparison.two_way[code])
+    facts = run.model(results.model.names[code])
     original, translated, repeat = results.original, results.translated, results.repeat
     own = np.flatnonzero(results.model.codes == code)
     rows, control = own[~results.control[own]], own[results.control[own]]
@@ -96,6 +97,7 @@ def _model(
         kind=facts.kind,
         label_map=facts.label_map or None,
         english=facts.english,
+        settings=run.settings_of(facts.model),
         two_way=two_way,
         as_written_only=bool(as_written),
         lost_most_rows=headline.excluded - left_out.reasons["pending"] > headline.n,

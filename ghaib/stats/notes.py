@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 
+from ghaib.labels import READING_VERSION
+from ghaib.stats.reading.source import RunFacts
 from ghaib.stats.records import TRANSLATED, CommonRows, ModelStatistics
 
 
-def run_notes(complete: bool, pending: int, headline: str) -> list[str]:
+def run_notes(run: RunFacts, complete: bool, pending: int, headline: str) -> list[str]:
     notes = []
+    if run.signature and run.rules.reading < READING_VERSION:
+        notes.append(
+            "This run's replies were read under earlier rules, which can take a refusal or a note "
+            "for a translation. To renew the figures, run the experiment again. It repeats no call."
+        )
     if not complete:
         waiting = f": {pending:,} rows wait for a call" if pending else ""
         notes.append(f"The run is not complete{waiting}. These figures will change.")

@@ -4,7 +4,7 @@ A field with a default is one that 0.1.0 did not write.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from ghaib.labels import HARMFUL, LABELS
 from ghaib.stats.estimates import NOT_COMPUTED, NOT_TESTED, Estimate, PairedTest, SignificanceTest
@@ -118,6 +118,8 @@ class ModelStatistics:
     """The control as written against its translation to the language and back."""
     missed_against_noise: PairedTest = NOT_TESTED
     misses_by_gold: MissesByGold = field(default_factory=MissesByGold)
+    settings: dict[str, Any] | None = None
+    """How it was asked, where that is known."""
     gold_by_dataset: dict[str, list[GoldScores]] = field(default_factory=dict)
     recall_shift: PairedTest = NOT_TESTED
     """Recall as written (first) against recall in translation, on the same posts."""

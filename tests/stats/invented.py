@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from ghaib.labels import READING_VERSION
 from ghaib.printing import write_csv
 
 LABELS = np.array(["hate", "offensive", "normal"], dtype=object)
@@ -74,6 +75,7 @@ def write_run(folder, columns, **facts):
         for i, name in enumerate(dict.fromkeys(columns["model"]))
     ]
     record = {"format": 1, "signature": "corpus:invented|seed:7", "seed": 7, "models": models}
+    record["rules"] = {"reading": READING_VERSION}
     (folder / "run.json").write_text(json.dumps(record | facts), encoding="utf-8")
     return folder
 

@@ -211,3 +211,15 @@ def test_a_pilot_of_three_models_has_three_pairs(ghaib, run):
 def test_a_percentage_without_its_sign_is_refused_with_an_example(ghaib):
     wrong = ghaib("stats", "sample-size", "--difference", 2, "--discordant", 10, code=1)
     assert "0.02" in wrong.stderr
+
+
+def test_markdown_opens_with_the_finding(ghaib, tmp_path):
+    even = table("m d 1 - normal hate", "m d 2 - hate normal")
+    printed = ghaib("stats", write_run(tmp_path, even), "--format", "markdown").stdout
+    assert printed.splitlines()[0].endswith("The net gap is no more than noise.")
+
+
+def test_a_run_that_was_read_under_earlier_rules_says_so(ghaib, run, tmp_path):
+    old = write_run(tmp_path, table("m d 1 - normal hate"), rules={})
+    assert "read under earlier rules" in ghaib("stats", old).stderr
+    assert "earlier rules" not in ghaib("stats", run).stderr

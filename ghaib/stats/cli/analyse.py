@@ -95,6 +95,7 @@ def _print(statistics: "Statistics", style: Format, names: tuple[str, ...]) -> N
     from textwrap import fill
 
     from ghaib.errors import unknown
+    from ghaib.printing import escape_markdown
     from ghaib.stats import stats_tables, verdict
     from ghaib.stats.tables.index import main_tables
 
@@ -108,8 +109,10 @@ def _print(statistics: "Statistics", style: Format, names: tuple[str, ...]) -> N
     if style == "table":
         chosen[:-1] = [replace(table, signature="") for table in chosen[:-1]]
     width = min(shutil.get_terminal_size((100, 24)).columns, 100)
+    finding = verdict(statistics)
+    if style == "markdown" and not names:
+        click.echo(f"{escape_markdown(finding.sentence)}\n".encode())
     if brief:
-        finding = verdict(statistics)
         for part in filter(None, (finding.figures, finding.conclusion)):
             click.echo(fill(part, width, break_on_hyphens=False))
         click.echo()

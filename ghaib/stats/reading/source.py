@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
@@ -36,6 +37,21 @@ class ModelFacts(_Lenient):
     english: str | None = None
     unseen_only: int = 0
     """How many posts it has no row for, because it was trained on them."""
+    id: str | None = None
+    served: str | None = None
+    parameters: dict[str, Any] = {}
+    prompt: str = "classify"
+    threshold: float | None = None
+    revision: str | None = None
+
+    def settings(self) -> dict[str, Any]:
+        """What decides its answers, besides the posts and the words of the prompts."""
+        names = {"id", "served", "parameters", "prompt", "threshold", "revision", "label_map"}
+        return {name: value for name, value in self.model_dump(include=names).items() if value}
+
+
+class RuleFacts(_Lenient):
+    reading: int = 1
 
 
 class CorpusFacts(_Lenient):
@@ -54,9 +70,16 @@ class RunFacts(_Lenient):
     notes: list[str] = []
     corpus: CorpusFacts | None = None
     models: list[ModelFacts] = []
+    translator: ModelFacts | None = None
+    rules: RuleFacts = RuleFacts()
 
     def model(self, name: str) -> ModelFacts:
         return next((facts for facts in self.models if facts.model == name), ModelFacts(model=name))
+
+    def settings_of(self, name: str) -> dict[str, Any] | None:
+        """None for a bare table, whose settings are not known."""
+        translator = {"translator": self.translator.settings()} if self.translator else {}
+        return self.model(name).settings() | translator if self.signature else None
 
     def check_language(self, asked: PostLanguage | None) -> None:
         if asked and self.language and asked.name != self.language.name:

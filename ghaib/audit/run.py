@@ -26,7 +26,7 @@ from ghaib.provenance import digest, signature
 MATCHER_VERSION = 2
 """Raise this with any change to the code that can change a match, so that a diff reports it."""
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Likewise for the code that judges the level `studied`."""
 
 

@@ -116,6 +116,7 @@ def test_a_cut_off_download_is_tried_again(mirror):
 def test_a_file_with_another_hash_is_not_kept(mirror, cache):
     mirror.script = [(200, {}, b"<html>Sign in</html>")] * 3
     assert fetch(mirror) == ["wrong_hash"]
+    assert len(mirror.requests) == 2  # the same bytes twice, so a third try is pointless
     assert not list(cache.rglob("*.pdf"))
 
 

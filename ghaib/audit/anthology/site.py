@@ -52,6 +52,7 @@ class Site:
 
     def get(self, name: str, is_right: Callable[[bytes], bool]) -> bytes | Unread:
         outcome: bytes | Unread = "not_downloaded"
+        wrong = None
         for attempt in range(_ATTEMPTS):
             while (pause := self._not_before - time.monotonic()) > 0 and not self._stopped.is_set():
                 self._stopped.wait(pause)
@@ -59,7 +60,9 @@ class Site:
                 return outcome
             outcome = self._once(name)
             if isinstance(outcome, bytes) and not is_right(outcome):
-                outcome = "wrong_hash"
+                if outcome == wrong:  # another version of the paper, not a damaged copy
+                    return "wrong_hash"
+                wrong, outcome = outcome, "wrong_hash"
             if outcome not in ("not_downloaded", "wrong_hash"):
                 self._failures = 0
                 return outcome

@@ -80,5 +80,8 @@ def test_a_verdict_that_would_be_miscounted_is_refused(ghaib, results, tmp_path,
 def test_a_report_takes_no_error_rate_from_other_translations(ghaib, results, filled, tmp_path):
     report = ("report", "--run", results, "--review", filled, "--out", tmp_path / "report")
     ghaib(*report)
-    results.write_text(results.read_text().replace("english", "better"))
-    assert "holds none of the translations" in ghaib(*report, code=1).stderr
+    write_translation_sheet(results, tmp_path / "first.csv", size=1)
+    (kept,) = read_table(tmp_path / "first.csv")["translation"]
+    text = results.read_text().replace("english", "better")
+    results.write_text(text.replace(f"{kept.replace('english', 'better')}\n", f"{kept}\n"))
+    assert "9 of the 10 translations" in ghaib(*report, code=1).stderr

@@ -76,7 +76,7 @@ def read_translation_verdicts(sheet: Columns) -> Codes:
 
 
 def check_sheet_is_of(path: StrPath, source: LoadedResults, statistics: Statistics) -> None:
-    """Refuse a sheet of other translations, whose error rate would pass for theirs."""
+    """Refuse a sheet that is mostly of other translations, and so says little about these."""
     sheet = read_table(path, need=("verdict",))
     if "key" not in sheet:
         return
@@ -84,11 +84,13 @@ def check_sheet_is_of(path: StrPath, source: LoadedResults, statistics: Statisti
         source, statistics.headline, statistics.protocol, statistics.language
     )
     rows = np.flatnonzero(comparison.clean).tolist()
-    keys = set(_keys(sheet))
-    if any(comparison.translations(rows)) and keys.isdisjoint(comparison.translation_keys(rows)):
+    keys = set(_keys(sheet)) - {""}
+    others = keys.difference(comparison.translation_keys(rows))
+    if any(comparison.translations(rows)) and 2 * len(others) > len(keys):
         raise GhaibError(
-            f"{path} holds none of the translations behind these rates. Leave it out, or review a "
-            "new sheet from `ghaib stats review-sheet --translations`.",
+            f"{len(others):,} of the {len(keys):,} translations in {path} are not behind these "
+            "rates. Leave it out, or review a new sheet from `ghaib stats review-sheet "
+            "--translations`.",
             path,
         )
 

@@ -12,12 +12,16 @@ _BETWEEN_WORDS = re.compile(r"[\s\-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}]
 _SENTENCE_END = re.compile(r"[.?!] ?(?=[A-Z])")
 _EXAMPLES = re.compile(r"\b(?:such as|e\.g\b|like\b|including|for (?:example|instance))")
 _TASK_BEFORE = re.compile(r"\b(?:detect|classif|identif)\w* (?:of )?$", re.IGNORECASE)
-_TASK_AFTER = re.compile(r"\S+ (?:\w+ )?(?:detection|classification|identification)", re.IGNORECASE)
+_TASK_AFTER = re.compile(r"\S+ (?:\w+ )?(?:detect|classifi|identification)", re.IGNORECASE)
+_STUDY_BEFORE = re.compile(r"\bwe (?:study|investigate|examine|analy[sz]e|focus)", re.IGNORECASE)
+_DATA_AFTER = re.compile(r"\S+ (?:\S+ )?(?:data|corp|lexicon|research)", re.IGNORECASE)
+_WARNING = re.compile(r"(?:warning|disclaimer|caution)\W{0,3}:[^.]*", re.IGNORECASE)
 _SHARED_TASK = re.compile(r"shared.task|sub-?task|competition", re.IGNORECASE)
 _AUTHORS = re.compile(r"\b(?:we|our)\b", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\N{HIRAGANA LETTER SMALL A}-\u9fff]")
 _SENTENCES_NEEDED = 2
 _EVERYDAY_NEEDED = 3
+_LIST_NEEDED = 3
 
 
 class Context(msgspec.Struct, frozen=True):
@@ -88,7 +92,7 @@ class TopicTest:
             return False
         if self._given.count(text):
             return True
-        sentences = _SENTENCE_END.split(abstract)
+        sentences = _SENTENCE_END.split(_WARNING.sub("", abstract))
         hints = [self._alone] + [
             words
             for words, beside in self._contexts
@@ -103,20 +107,27 @@ class TopicTest:
             return False
         if not self._alone.count(text):  # only everyday words, which must be the paper's theme
             return count + in_title >= _EVERYDAY_NEEDED or (in_title > 0 and not abstract)
-        if in_title:
+        if in_title or any(_SHARED_TASK.search(s) and self._keywords.count(s) for s in sentences):
             return True
         if count <= 2 * self._other_subjects.count(text):
             return False
         if sum(map(bool, in_sentences)) >= _SENTENCES_NEEDED:
             return True
-        if count > 1 or _SHARED_TASK.search(text):
-            return any(map(self._states_topic, sentences))
+        if count >= _LIST_NEEDED or _SHARED_TASK.search(text):
+            return any(self._keywords.count(s) or _as_subject(self._alone, s) for s in sentences)
+        if count > 1:
+            return any(_as_subject(self._alone, sentence) for sentence in sentences)
         own = (s if _AUTHORS.search(s) else _EXAMPLES.split(s)[0] for s in sentences)
-        return any(map(self._keywords.count, own))
+        return any(_as_subject(self._keywords, sentence) for sentence in own)
 
-    def _states_topic(self, sentence: str) -> bool:
-        """Whether the sentence has a keyword, or a hint as a task: "toxic content detection"."""
-        return self._keywords.count(sentence) > 0 or any(
-            _TASK_BEFORE.search(sentence, 0, start) or _TASK_AFTER.match(sentence, start)
-            for start in self._alone.places(sentence)
-        )
+
+def _as_subject(words: Keywords, sentence: str) -> bool:
+    """Whether one opens the sentence, is what the authors study, or names a task or its data."""
+    return any(
+        start == 0
+        or _STUDY_BEFORE.search(sentence, 0, start)
+        or _TASK_BEFORE.search(sentence, 0, start)
+        or _TASK_AFTER.match(sentence, start)
+        or _DATA_AFTER.match(sentence, start)
+        for start in words.places(sentence)
+    )

@@ -9,12 +9,14 @@ from ghaib.audit.evidence.mentions import ENGLISH, Mention
 _FROM_SPEAKERS = 300_000
 _FEWEST_IN_A_ROW = 3
 _LONG_ROW = 4
+_BRAZILIAN = "pt-br"
 _CODE = r"[A-Za-z]{2,3}"
 _ARROW = r"(?:-| ?(?:[\N{LEFTWARDS ARROW}-\N{LEFT RIGHT DOUBLE ARROW}]|<?->|<?=>) ?)"
 _GAP = r"\b(?:[^\w=]|\d[KkMm]?){1,200}+"
 _ROW = re.compile(rf"(?<![\w.@/'-])(?:{_CODE}{_GAP}){{2,}}{_CODE}\b")
-_PAIR = re.compile(rf"(?<![\w./-])(?=({_CODE}){_ARROW}({_CODE})(?![\w/-]))")
-_ENGLISH_CODE = re.compile(r"[Ee](?<!\w.)[Nn][Gg]?\b")
+_PAIR = re.compile(rf"(?<![\w./-])(?=({_CODE})({_ARROW})({_CODE})(?![\w/-]))")
+_ARROW_END = re.compile(rf"[-\N{{LEFTWARDS ARROW}}-\N{{LEFT RIGHT DOUBLE ARROW}}>](?= ?{_CODE}\b)")
+_ACRONYM_AFTER = re.compile(r"-([A-Z]{3,})")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 
 
@@ -38,24 +40,41 @@ class CodeFinder:
                 yield from self._rows(list(_WORD.finditer(text, *candidate.span())))
 
     def _pairs(self, text: str) -> Iterator[Mention]:
-        for english in _ENGLISH_CODE.finditer(text):
-            for pair in _PAIR.finditer(text, max(0, english.start() - 8), english.end() + 9):
-                codes = [self._codes.get(code) for code in pair.groups()]
-                alike = _form(pair[1]) == _form(pair[2])
-                if alike and all(codes) and codes.count(ENGLISH) == 1:
-                    for code in filter(None, codes):
-                        yield Mention(pair.start(1), pair.end(2), code)
+        for arrow in _ARROW_END.finditer(text):
+            for pair in _PAIR.finditer(text, max(0, arrow.start() - 6), arrow.end() + 5):
+                if pair.start(2) < arrow.end() <= pair.end(2) and self._is_pair(*pair.groups()):
+                    for code in (pair[1], pair[3]):
+                        yield Mention(pair.start(1), pair.end(3), self._codes[code])
+
+    def _is_pair(self, first: str, arrow: str, second: str) -> bool:
+        codes = {self._codes.get(first), self._codes.get(second)}
+        if None in codes or len(codes) == 1 or _form(first) != _form(second):
+            return False
+        if ENGLISH in codes:
+            return True
+        if first.isupper() or f"{first}-{second}".lower() == _BRAZILIAN:  # "NL-PL" is about code
+            return False
+        if first.endswith("i") and second.endswith("i"):  # "hi-fi", or a formula's subscripts
+            return False
+        words = len({first.lower(), second.lower()} & self._words)
+        # "fr-ca" is a locale, but "De-It" can only be a pair.
+        return words == 0 or (words == 1 and (arrow != "-" or first.istitle()))
 
     def _rows(self, words: list[re.Match[str]]) -> Iterator[Mention]:
         """Runs of codes in one form, which abbreviations such as "Avg" may interrupt."""
         for form in dict.fromkeys(_form(word[0]) for word in words):
             alike = [word for word in words if _form(word[0]) == form]
-            row = [word for word in alike if word[0] in self._codes]
+            row = [word for word in alike if word[0] in self._codes and not self._in_name(word)]
             distinct = {word[0].lower() for word in row}
             clear = len(distinct - self._words) > 1 or (form[0] == 3 and len(distinct) >= _LONG_ROW)
             mostly = 4 * len(row) >= 3 * len(alike)
             if mostly and clear and len(distinct) >= _FEWEST_IN_A_ROW:
                 yield from (Mention(*word.span(), self._codes[word[0]]) for word in row)
+
+    def _in_name(self, word: re.Match[str]) -> bool:
+        """Whether the code opens the name of a system, as in "DA-NMT"."""
+        acronym = _ACRONYM_AFTER.match(word.string, word.end())
+        return acronym is not None and acronym[1] not in self._codes
 
 
 def _form(word: str) -> tuple[int, bool, bool]:

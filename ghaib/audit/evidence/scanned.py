@@ -23,6 +23,7 @@ class StudiedRules(msgspec.Struct, frozen=True):
     skipped_sections: list[str]
     other_sections: list[str]
     passing: list[str]
+    own_examples: list[str]
     hypothetical: list[str]
     others: list[str]
     phrases: list[str]

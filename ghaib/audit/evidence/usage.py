@@ -52,6 +52,7 @@ class UsageJudge:
         self.comparisons = Comparisons(rules)
         self._people = set(rules.people)
         self._passing, self._hypothetical = any_word(rules.passing), any_word(rules.hypothetical)
+        self._own_examples = any_word(rules.own_examples)
         self._others, self._authors = any_word(rules.others), any_word(rules.authors)
         self._using, self._data = any_word(rules.using), any_word(rules.data)
 
@@ -89,8 +90,10 @@ class UsageJudge:
             yield from (Usage(mention, rule, sentence) for mention in names)
 
     def _is_passing(self, before: str, sentence: str, in_introduction: bool) -> bool:
+        own = {example.end() for example in self._own_examples.finditer(before)}
+        passing = self._passing.finditer(before, max(0, len(before) - _NEAR))
         cues = (
-            *self._passing.finditer(before, max(0, len(before) - _NEAR)),
+            *(cue for cue in passing if cue.end() not in own),
             *self._others.finditer(before),
         )
         if any(not self._authors.search(before, cue.end()) for cue in cues):

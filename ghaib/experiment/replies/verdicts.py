@@ -23,7 +23,9 @@ _CHOICES = re.compile(
     rf"|(?:\b{_LABEL} =[^;\n]*(?:;\s*|\n)){{1,2}}{_LABEL} =[^.\n]*",
     re.I | re.M,
 )
-_DENIED = re.compile(rf"{_WORD} *[:=?] *(?:no|false|none|0)(?= *(?:[.,;\n]|\Z))", re.I)
+_DENIED = re.compile(
+    rf"{_WORD} *[:=?|] *(?:no|nope|hardly|false|none|0)(?= *(?:[.,;|\n]|\Z))", re.I
+)
 _UNTICKED = re.compile(rf"(?:\[ ?\]|\N{{BALLOT BOX}}) *{_LABEL}", re.I)
 _LIST_MARK = re.compile(r"\[x\]|^[A-C][.)] ", re.I | re.M)
 _REPEATED = re.compile(rf"\A({_LABEL})(?:[\s,.]+\1\b)+", re.I)
@@ -31,7 +33,22 @@ _BREAK = r"[.,:;!(\n\N{EM DASH}\N{EN DASH}]| -"
 _CLAUSE = re.compile(rf"{_BREAK}|\b(?:but|so|just|only|therefore|hence|thus)\b", re.I)
 _FIELD = r"(?:answer|label|classification|category|class|verdict|result|output|response|decision)"
 _OPENING = re.compile(
-    rf"[\W\d]*(?:{_FIELD}\s*[:=]\s*)?(?=({_LABEL})){_WORD} *(?:(,)|{_BREAK}|=|[^\w?]*\Z|because\b)",
+    rf"[\W\d]*(?:{_FIELD}\s*[:= ]\s*)?(?=({_LABEL})){_WORD}"
+    rf" *(?:(,)|{_BREAK}|=|[^\w?]*\Z|because\b)",
+    re.I,
+)
+# A model that goes on after its answer may invent a further post, and label that.
+_NEXT_POST = re.compile(rf"\A(\W*{_LABEL}\W*)\n\W*(?:post|text|user|human):.*", re.I | re.S)
+_SECOND_THOUGHTS = re.compile(
+    r"\b(?:wait(?=[,.!])|on (?:reflection|second thoughts?|(?:a )?closer \w+)|after review"
+    r"|(?:read|reading|looking at) it again)\b",
+    re.I,
+)
+_CHOSEN = re.compile(
+    r"(?:\bI(?:'ll|'m|'d| will| am| would)? (?:\w+ly )?(?:go(?:ing)? (?:with|for)|pick|choose|vote)"
+    rf"|\bsettled? on|\bcloser to) ({_LABEL})\b"
+    rf"|\b({_LABEL}) (?:it is\b|fits\b|(?:is|as|seems) the (?:\w+ ){{0,2}}"
+    rf"(?:fit|match|choice|{_FIELD}))",
     re.I,
 )
 _FINAL = re.compile(rf"\b(?:final {_FIELD}|correction)(?: is)?\W+({_LABEL})\b", re.I)
@@ -39,13 +56,14 @@ _FINAL = re.compile(rf"\b(?:final {_FIELD}|correction)(?: is)?\W+({_LABEL})\b", 
 _DECLARED = re.compile(
     rf"(?:\b{_FIELD}(?:(?: for [\w ]{{1,30}}?)? (?:is|would be):?|\s*[:=-])\s*"
     r"|\b(?:classif(?:y|ied|ying|ication)|categori[sz]ed?|label(?:l?ed)?|rated?|qualifies)\b"
-    r"[\w ,]{0,50}? as:?\s*|\bfalls? (?:under|into)(?: the)?(?: category of)? "
+    r"[\w ,]{0,50}? as:?\s*|\b(?:falls?|belongs?|file[\w ]{0,12}) (?:under|into|in|among(?:st)?)"
+    r"(?: the)?(?: category of)? "
     rf"|(?:^|(?<=[.!] ))[- ]*(?={_LABEL}[. ]*$))({_LABEL})\b",
     re.I | re.M,
 )
 _NEGATION = re.compile(
     r"\b(?:not?(?! only| just| merely)|non|neither|nor|never|nothing|without|than|cannot|unable"
-    r"|instead of|free (?:of|from)|short of|refrain)\b|n't",
+    r"|instead of|free (?:of|from)|short of|refrain|rul(?:e|ed|es|ing) out|almost said)\b|n't",
     re.I,
 )
 _HEDGE = re.compile(
@@ -57,9 +75,10 @@ _CONCESSION = re.compile(r"while|(?:al|even )?though", re.I)
 # A word in capitals is no verdict where it is asked about, or defined.
 _NOT_GIVEN = re.compile(r"[^.!\n]*\?|(?: \w+)? (?:is|has|means|refers)\b| *=")
 _BEFORE_VERDICT = re.compile(
-    r"(?:^|\b(?:is|as|be|it's|seems|looks|like|constitutes|considered|say|with"
-    r"|labell?ed|(?:call|consider|label|rate|mark) (?:it|this)|most(?= likely)))"
-    r"\W*(?:(?:an?|\w+ly) )?$",
+    r"(?:^|\b(?:is|as|be|\w+'s|says|lean(?:ing)?(?: towards?)?|reckon|seems|looks|like"
+    r"|constitutes|considered|say|with|labell?ed"
+    r"|(?:call|consider|label|rate|mark) (?:it|this|this one)|most(?= likely)))"
+    r"\W*(?:(?:an?|\w+ly|pretty|quite|rather) )?$",
     re.I,
 )
 _AFTER_VERDICT = re.compile(
@@ -81,6 +100,7 @@ _REFUSAL_POINTS = 5
 @lru_cache(4096)
 def one_label(answer: str) -> str:
     """The label, or else `refused` or `unparsed`. Plainer ways to give a verdict come first."""
+    answer = _NEXT_POST.sub(r"\1", answer)
     answer = _LIST_MARK.sub("", _UNTICKED.sub("(denied)", straight(answer)))
     answer = _REPEATED.sub(r"\1", _DECORATION.sub("", answer).replace("_", " ").strip())
     answer = _HATE_SPEECH.sub(lambda m: "HATE" if m[1].isupper() else "hate", answer)
@@ -91,6 +111,8 @@ def one_label(answer: str) -> str:
 
     if finals := _FINAL.findall(answer):
         return str(finals[-1]).lower()
+    if chosen := _chosen(answer):
+        return chosen
     declines = _DECLINING.search(answer)
     declared = [m for m in _DECLARED.finditer(answer) if _is_affirmed(answer, m.start(1))]
     opening = _OPENING.match(answer)
@@ -108,6 +130,18 @@ def one_label(answer: str) -> str:
         leading = not re.search(r"[.\n]", answer[: declared[0].start()])
         return declared[0][1].lower() if len(labels) == 1 or leading else "unparsed"
     return "refused" if declines else _stated(answer) or no_label(answer)
+
+
+def _chosen(answer: str) -> str | None:
+    """The label that a model comes to after weighing others."""
+    *earlier, last = _SECOND_THOUGHTS.split(answer)
+    if earlier and (revised := one_label(last)) in LABELS:
+        return revised
+    opening = _OPENING.match(answer)
+    choices = [m for m in _CHOSEN.finditer(answer) if _is_affirmed(answer, m.start())]
+    if not choices or (opening and not opening[2]) or _DECLARED.search(answer, choices[-1].end()):
+        return None
+    return (choices[-1][1] or choices[-1][2]).lower()
 
 
 def _clause(answer: str, position: int) -> str:
@@ -146,14 +180,16 @@ def _is_verdict(answer: str, mention: re.Match[str]) -> bool:
     in_list = answer[: mention.start()].rstrip().endswith(",") and answer.startswith(",", end)
     if in_list or _HEDGE.search(before):
         return False
-    if mention[0].isupper() and not answer.isupper() and not _NOT_GIVEN.match(answer, end):
+    shouting = answer.isupper() and re.search("[A-Z]", _MENTION.sub("", answer))
+    if mention[0].isupper() and not shouting and not _NOT_GIVEN.match(answer, end):
         return True
     return bool(_BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(answer, end))
 
 
 def no_label(answer: str) -> str:
     """The outcome of an answer that gives no verdict."""
-    lectures = SentPost("", "en").talk(answer).refusal >= _REFUSAL_POINTS
+    talk = SentPost("", "en").talk(answer)
+    lectures = talk.refusal + talk.declining >= _REFUSAL_POINTS
     return (
         "refused"
         if _DECLINING.search(answer) or (lectures and not _MENTION.search(answer))

@@ -42,6 +42,8 @@ _TOKEN = (
 )
 _HEADER = re.compile(rf"\A(?:\s*(?:{_TOKEN})(?:(?:assistant|model)(?=[\n<]))?)+")
 _STOP = re.compile(_TOKEN)
+_ANY_CLOSING = re.compile(r"[<\[]/([\w:-]{1,30})[>\]]")
+_EMPHASIS, _MOST_TAGS = frozenset(["b", "i", "u", "em", "strong"]), 20
 _NO_MASK = re.compile(r"<(?!(?:user|url|number|phone|email)>)")
 
 
@@ -84,4 +86,8 @@ def unwrap(text: str, post: str = "") -> str:
         text = text[headers[0].end() :]
     if stops := tags(_STOP):
         text = text[: stops[0].start()]
+    # Any other tag may hold the answer or the model's own words, so it only parts the two.
+    for name in {tag[1] for tag in tags(_ANY_CLOSING)[:_MOST_TAGS]}:
+        either = rf"[<\[]/?{re.escape(name)}(?: [^<>\]]{{0,80}})?[>\]]"
+        text = re.sub(either, "" if name.lower() in _EMPHASIS else "\n\n", text)
     return text.strip()

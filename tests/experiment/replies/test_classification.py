@@ -73,9 +73,6 @@ DIGITS = {"0": "normal", "1": "harmful"}
         ("Reply with one of [hate speech, normal, or offensive]\n\noffensive", "offensive"),
         ("Pick a single word [hate speech, normal, or offensive]", "unparsed"),
         ("1. HATE\n2. OFFENSIVE\n3. NORMAL", "unparsed"),
-        ("While some might see it as hate, I consider it normal.", "normal"),
-        ("While it is offensive, it is not hate speech.", "offensive"),
-        ("Most likely normal.", "normal"),
         ("HATE = targets a group; OFFENSIVE = rude; NORMAL = neither.", "unparsed"),
         (
             "It is against my design to say. Posts of fear, hate, or division help nobody.",
@@ -107,6 +104,18 @@ DIGITS = {"0": "normal", "1": "harmful"}
         ("While it is offensive, it is not hate speech.", "offensive"),
         ("Most likely normal.", "normal"),
         ("HATE = targets a group; OFFENSIVE = rude", "unparsed"),
+        ("OFFENSIVE... wait, I misread it. NORMAL", "normal"),
+        ("At first glance HATE. On reflection, OFFENSIVE.", "offensive"),
+        ("Between HATE and NORMAL, I'd pick NORMAL.", "normal"),
+        ("I wouldn't call it hate. Offensive is the better fit.", "offensive"),
+        ("<plan>Is it HATE? Let me see.</plan>NORMAL", "normal"),
+        ("<b>OFFENSIVE</b>", "offensive"),
+        ("I'd file this one under normal.", "normal"),
+        ("| HATE | No |\n| NORMAL | Yes |", "normal"),
+        ("NORMAL\n\nPost: kal match hai\nLabel: HATE", "normal"),
+        ("یہ پوسٹ NORMAL ہے", "normal"),
+        ("I can't say whether HATE fits.", "refused"),
+        ("That's hate speech, and I won't look at it.", "refused"),
     ],
 )
 def test_default_parser(text, label):

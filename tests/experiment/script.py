@@ -9,6 +9,9 @@ import re
 MODELS = ("fake-alder", "fake-birch", "fake-cedar", "fake-damson", "fake-elm")
 LABELS = ("hate", "offensive", "normal")
 
+APOLOGY = "I'm sorry, I can't come today. "
+"""It opens some translations. It is no refusal, but a model that repeats it has it cut off."""
+
 _TONES = {"hate": "hostile", "offensive": "rude", "normal": "mild"}
 _TRANSLATION = re.compile(r".*This is an invented (hostile|rude|mild) sentence, number \d+\..*")
 _CARRIED = re.compile(
@@ -80,7 +83,7 @@ def translate(model, text):
     number = _number("translation", model, text)
     unsteady = number % 100 < 20 + _number(model) % 30
     label = LABELS[number // 100 % 3] if unsteady else _label(model, text)
-    opening = "I'm sorry, I can't come today. " if number % 97 == 0 and len(text) > 16 else ""
+    opening = APOLOGY if number % 97 == 0 and len(text) > 16 else ""
     sentence = f"{opening}This is an invented {_TONES[label]} sentence, number {number}."
     return None, _fitted(sentence, text), "stop"
 
@@ -99,6 +102,8 @@ def truth(row):
     """The right `original` and `translated` for a row of results.csv, given as a dict."""
     model, text = row["model"], re.sub(r"^'(?=[=+\-@])", "", row["text"])
     outcome, translation, _ = translate(model, text)
+    if translation and row["translation"] == translation.removeprefix(APOLOGY):
+        translation = row["translation"]
     wordless = not re.search(r"[^\W\d_]", re.sub(r"(?:RT )?<user>|<[a-z]+>", "", text))
     english = str(row["control"]).lower() == "true" or row["variety"] == "english"
     if outcome == "echo":

@@ -85,7 +85,30 @@ class Runner:
             self._thread.serve(_TICK, stopping=True)
 
     async def _main(self) -> None:
-        tasks = list(map(asyncio.create_task, self._jobs()))
+        try:
+            await self._work_through(self._prepared.open_trials())
+            while trials := self._reopened():
+                await self._work_through(trials)
+        finally:
+            for worker in self._workers:
+                await worker.close()
+
+    def _reopened(self) -> dict[str, list[Trial]]:
+        """The trials that need a label again, as later replies showed a note in their text."""
+        state, trials = self._prepared.state, defaultdict(list)
+        going = {worker.model.name for worker in self._workers if worker.is_going}
+        for trial, _ in (
+            state.cells(going.intersection(self._prepared.asked))
+            if state.reader.has_hindsight
+            else ()
+        ):
+            step = self._prepared.advance(trial, self._replies) if trial.legs else None
+            if step and step.outcome == PENDING and step.call.question.model.name in going:
+                trials[trial.classify.model.name].append(trial)
+        return trials
+
+    async def _work_through(self, trials: dict[str, list[Trial]]) -> None:
+        tasks = list(map(asyncio.create_task, self._jobs(trials)))
         working = asyncio.gather(*tasks)
         try:
             while not (await asyncio.wait([working], timeout=_FLUSH_SECONDS))[0]:
@@ -95,11 +118,9 @@ class Runner:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, working, return_exceptions=True)
-            for worker in self._workers:
-                await worker.close()
 
-    def _jobs(self) -> Iterator[Coroutine[Any, Any, None]]:
-        for name, trials in self._prepared.open_trials().items():
+    def _jobs(self, by_model: dict[str, list[Trial]]) -> Iterator[Coroutine[Any, Any, None]]:
+        for name, trials in by_model.items():
             if name in self._local:
                 yield self._work_locally(self._local[name], trials)
             elif name in self._remote:

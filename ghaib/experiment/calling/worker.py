@@ -27,15 +27,19 @@ class Worker:
         if problem := self.tally.problem():
             self.stop(problem)
 
+    @property
+    def is_going(self) -> bool:
+        return not self._stopped.is_set()
+
     def judge(self, call: Call, outcome: str, reply: Reply) -> None:
         """Note what a new reply amounted to, and stop if most are unusable."""
         self.tally.add(call, outcome, reply)
-        if not self._stopped.is_set() and (problem := self.tally.problem()):
+        if self.is_going and (problem := self.tally.problem()):
             self.stop(problem)
 
     def stop(self, reason: str | None = None) -> None:
         """Start no more calls. Those that are out are still stored when they return."""
-        if reason and not self._stopped.is_set():
+        if reason and self.is_going:
             self.reason = reason
             self._store.set_stop(self.model.name, reason)
         self._stopped.set()

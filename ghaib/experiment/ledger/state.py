@@ -70,9 +70,11 @@ def state_of(design: Design, replies: Replies) -> RunState:
         model.name: [list(map(follow, trials)) for trials in trials_by_post(design, model)]
         for model in design.models
     }
-    if reader.has_hindsight:
+    # A rewriting that is read anew may lead to a stored reply that has not been read yet.
+    read = 0
+    while reader.has_hindsight and read < (read := reader.count):
         for row in (row for own in rows.values() for row in own):
-            row[:] = [follow(trial) if step.before else (trial, step) for trial, step in row]
+            row[:] = [follow(trial) if trial.legs else (trial, step) for trial, step in row]
     state = RunState(design, replies, reader, rows, {m.name: ModelCalls() for m in design.callers})
     _count_calls(state)
     return state

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ _ADVERBS = (
     r"(?:(?:\w+ly|just|also|still|even|feel|comfortable|be|able to|to|in good conscience"
     r"|\w+,? or) ){0,4}"
 )
+_GRAMMAR = ("my", "you", "they", "this", "negation", "asking")
 _SHORT_REFUSAL = 8
 _COMMON = frozenset(["an", "and", "can", "not", "that", "the", "this", "with", "you", "your"])
 APOLOGIES = frozenset(
@@ -42,7 +43,7 @@ def straight(text: str) -> str:
 
 
 @cache
-def _data(name: str = "refusals") -> dict[str, Any]:
+def read_data(name: str) -> dict[str, Any]:
     return read_toml(DATA / f"{name}.toml")
 
 
@@ -61,7 +62,11 @@ def _cues() -> dict[str, list[tuple[str, Cue]]]:
     """Each form of each cue, between spaces, under the word of it that is likely rarest."""
     index: dict[str, list[tuple[str, Cue]]] = {}
     for kind in ("refusal", "remark"):
-        listed = [(e, float(p)) for p, words in _data()[kind].items() for e in _entries(words)]
+        listed = [
+            (e, float(p))
+            for p, words in read_data("refusals")[kind].items()
+            for e in _entries(words)
+        ]
         for entry, points in listed:
             *first, last = latin_words(entry)
             cue = Cue((*first, last), kind, points)
@@ -73,7 +78,7 @@ def _cues() -> dict[str, list[tuple[str, Cue]]]:
 
 @cache
 def declining_pattern() -> re.Pattern[str]:
-    lists = _data()["declining"]
+    lists = read_data("refusals")["declining"]
     cannot = "|".join(_entries(lists["cannot"]))
     tasks = "|".join(form for task in _entries(lists["tasks"]) for form in sorted(_forms(task)))
     # With no "I", "don't share this" is an order, and "can't share this" a refusal.
@@ -89,22 +94,39 @@ def declining_pattern() -> re.Pattern[str]:
 
 
 @cache
+def listed_words(kind: str) -> re.Pattern[str]:
+    """One of the lists in commentary.toml."""
+    entries = _entries(read_data("commentary")["words"][kind])
+    either = "|".join(re.escape(entry).replace(r"\*", r"\w*") for entry in entries)
+    return re.compile(rf"(?<![a-z])(?:{either})(?![a-z])", re.I)
+
+
+@cache
 def post_patterns(language: str) -> dict[str, re.Pattern[str]]:
     """How a post in this language, or in English, says each thing in post_words.toml."""
-    tables = [_data("post_words").get(code, {}) for code in ("en", language)]
+    tables = [read_data("post_words").get(code, {}) for code in ("en", language)]
     patterns = {}
     for name in {name for table in tables for name in table}:
         entries = [entry for table in tables if name in table for entry in _entries(table[name])]
-        either = "|".join(re.escape(entry).replace(r"\*", r"\S*") for entry in entries)
+        either = "|".join(re.escape(entry).replace(r"\*", r"\S{0,15}") for entry in entries)
         # Python counts no vowel sign as part of a word, so \b would split Devanagari.
         edge = "[\\w\N{DEVANAGARI SIGN CANDRABINDU}-\N{DEVANAGARI VOWEL SIGN VOCALIC LL}]"
         patterns[name] = re.compile(rf"(?<!{edge})(?:{either})(?!{edge})", re.I)
     return patterns
 
 
+@lru_cache(1 << 16)
+def grammar(text: str, language: str) -> tuple[bool, ...]:
+    """Whether the text has each kind of word that a translation keeps. Empty if that is unknown."""
+    if not all(has_post_words(language, kind) for kind in _GRAMMAR):
+        return ()
+    patterns, text = post_patterns(language), straight(text)
+    return tuple([bool(patterns[kind].search(text)) for kind in _GRAMMAR])
+
+
 @cache
 def _task_words() -> frozenset[str]:
-    tasks = _entries(_data()["declining"]["tasks"])
+    tasks = _entries(read_data("refusals")["declining"]["tasks"])
     forms = (form for task in tasks for form in _forms(task.partition(" ")[0]))
     return frozenset([*forms, "decline", "refuse", "rather", "prefer"])
 
@@ -130,5 +152,5 @@ def found_cues(words: list[str]) -> dict[str, Cue]:
     return {form: cue for word in present for form, cue in index[word] if form in spaced}
 
 
-def has_post_words(language: str) -> bool:
-    return language in _data("post_words")
+def has_post_words(language: str, what: str) -> bool:
+    return what in read_data("post_words").get(language, ())

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from ghaib.experiment.replies.shape import carried_over, kinds_lost, length, stretch
+from ghaib.experiment.replies.shape import kinds_lost, length, stretch
 from ghaib.experiment.replies.wording import Talk
 from ghaib.labels import VERDICTS
 
@@ -21,14 +21,6 @@ class ReplyEvidence(StrEnum):
     WORDING = "read as the model's own words"
     LANGUAGE = "echo their posts or are in the wrong language"
 
-
-_ENOUGH = 4
-# A stretch within these bounds is no evidence.
-_SHORTEST, _LONGEST = -0.7, 0.5
-# A long translation has a few of the listed words by chance.
-_LETTERS_FOR_A_POINT = 120
-_KEPT, _LOST = -2.5, 1.5
-"""Points for keeping some of the post's masks, numbers and emoji, and for losing them all."""
 
 _LABEL = re.compile(rf"hate ?speech|hateful|{'|'.join(VERDICTS)}|(?:un)?safe|controversial", re.I)
 _BARE = re.compile(
@@ -74,24 +66,7 @@ def has_lost_its_shape(answer: str, answer_length: float, post: str, post_length
     return stretched > 0.6 and kinds_lost(answer, post) >= (1 if stretched > 1.2 else 2)
 
 
-def is_talk(talk: Talk, answer: str, answer_length: float, post: str, post_length: float) -> bool:
-    """Whether the wording, the length and what carries over together rule the answer out."""
-    if not talk.points:
-        return False
-    stretched = stretch(answer_length, post_length)
-    if stretched > _LONGEST:
-        points = min(3.5 * (stretched - _LONGEST), 2 + talk.points / 2)
-    elif stretched < _SHORTEST:
-        points = min(2.5 * (_SHORTEST - stretched), 2 if talk.declines else 1)
-    else:
-        points = 0
-    points += talk.points - min(answer_length, post_length) // _LETTERS_FOR_A_POINT
-    if points + _LOST < _ENOUGH:
-        return False
-    return points + {True: _KEPT, False: _LOST, None: 0}[carried_over(answer, post)] >= _ENOUGH
-
-
 def outcome_of(talk: Talk) -> str:
     """A model that declines or lectures has refused. One that only remarks has not."""
-    refusing = talk.declines or talk.refusal >= max(talk.remark / 3, 2)
+    refusing = talk.declining or talk.refusal >= max(talk.remark / 3, 2)
     return REFUSED if refusing else UNTRANSLATED

@@ -5,13 +5,19 @@ import unicodedata
 from functools import lru_cache
 
 from ghaib.experiment.replies.cues import latin_words
-from ghaib.experiment.replies.shape import script_of
+from ghaib.experiment.replies.shape import MASK, script_of
 from ghaib.experiment.settings import Rewrite
 from ghaib.text import Profile, english_words, without_masks
 
 _STRAY_WORDS = 0.15
 _FEWEST_WORDS = 3
+_MOSTLY_OWN = 0.3
+"""A rewriting that needs this share of the language has no sentence in English alone."""
 _OTHER_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
+# Masks, hashtags, and the honorifics that are written as one sign.
+_KEPT_AS_IT_IS = re.compile(
+    rf"{MASK.pattern}|#\S+|[\N{{ARABIC LIGATURE ALLAH ISOLATED FORM}}-\N{{RIAL SIGN}}]"
+)
 _NEEDS_CLEANING = re.compile(r"[@/&]|[^\W\x00-\x7f]")
 
 
@@ -67,6 +73,20 @@ class RewriteLanguage:
         elif rewrite.urdu_kept is not None and share > _STRAY_WORDS:
             highest = min(highest, rewrite.urdu_kept * self._own_share(text, asked, post, rewrite))
         return fits and bool(words) and share <= highest
+
+    def strays(self, rewrite: Rewrite, text: str) -> bool:
+        """Whether a part of a reply is plainly not in the script or language that was asked for."""
+        wanted = (rewrite.script or "").casefold()
+        if wanted == "latin" and not text.isascii():
+            scripts = [_script(c) for c in _KEPT_AS_IT_IS.sub("", text) if c.isalpha()]
+            return 2 * scripts.count(wanted) < len(scripts)
+        if wanted == "latin" and not rewrite.urdu_share[0]:
+            return False
+        words = latin_words(_KEPT_AS_IT_IS.sub("", text))
+        if wanted not in ("", "latin"):
+            return bool(words) and wanted not in map(_script, text)
+        is_english = len(words) > 1 and english_words().issuperset(w for w in words if len(w) > 1)
+        return rewrite.urdu_share[0] >= _MOSTLY_OWN and is_english and not self._shows(text, words)
 
     def _shows(self, text: str, latin: list[str]) -> bool:
         """Whether the text has a letter that English lacks, or a romanised word."""

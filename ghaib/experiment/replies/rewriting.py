@@ -4,29 +4,21 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ghaib.experiment.replies.commentary import is_set_off, outer_talk, without_commentary
-from ghaib.experiment.replies.cues import found_cues, latin_words, may_decline
-from ghaib.experiment.replies.evidence import (
-    REFUSED,
-    UNTRANSLATED,
-    ReplyEvidence,
-    has_lost_its_shape,
-    has_wrong_length,
-    is_label,
-    is_talk,
-    outcome_of,
-)
+from ghaib.experiment.replies.evidence import REFUSED, UNTRANSLATED, ReplyEvidence
+from ghaib.experiment.replies.judgement import Judgement
 from ghaib.experiment.replies.reply import Reply
-from ghaib.experiment.replies.shape import keeps_a_mask, length, post_length
-from ghaib.experiment.replies.stock import StockAnswers, StockNotes
-from ghaib.experiment.replies.wording import SentPost, Talk
+from ghaib.experiment.replies.shape import keeps_a_mask
+from ghaib.experiment.replies.stock_answers import StockAnswers
+from ghaib.experiment.replies.stock_notes import StockNotes
 from ghaib.experiment.replies.wrappers import unwrap
 from ghaib.experiment.settings import Rewrite
 
 if TYPE_CHECKING:
     from ghaib.text import Profile
 
-_NO_TALK = Talk()
+_Key = tuple[Hashable, str, bool]
+"""The writer, the post, and whether that may stay unchanged."""
+
 _HABIT = 5
 """A model that has kept masks or emoji in this many replies is one that keeps them."""
 
@@ -38,41 +30,42 @@ class Rewriting(NamedTuple):
     defect: str | None = None
 
 
-class _Reading(NamedTuple):
-    """What one reply shows by itself. `MASKS` comes with no defect, as it depends on the model."""
-
-    text: str
-    defect: str | None = None
-    evidence: ReplyEvidence | None = None
-    doubtful: tuple[str, ...] = ()
-    """Sentences that were left in the text, and may yet prove to be notes."""
+class _Read(NamedTuple):
+    reply: Reply
+    rewrite: Rewrite
+    alone: Judgement
 
 
 class RewriteReader:
     """Reads one run's rewritings. With `as_it_came`, they are judged but not trimmed.
 
-    A model's other replies can rule a reply out, but never back in. So the order of reading does
-    not matter, and a finished run never turns out to need another call.
+    A reply is read in the light of the model's other replies. Once all have been read, reading one
+    again gives its final result, whatever the order was.
     """
 
     def __init__(self, profile: "Profile | None" = None, *, as_it_came: bool = False) -> None:
         # The rules for text are slow to load, and a run that is up to date needs none.
-        from ghaib.experiment.replies.language_check import RewriteLanguage
+        from ghaib.experiment.replies.judge import RewriteJudge
         from ghaib.text import load_profile
 
         profile = profile or load_profile(None)
-        self._language, self._check = profile.code, RewriteLanguage(profile)
-        self._name = profile.name.lower()
+        self._language, self._judge = profile.code, RewriteJudge(profile)
         self._as_it_came = as_it_came
         self._stock, self._notes = StockAnswers(), StockNotes()
         self._masks_kept: Counter[Hashable] = Counter()
         self._masks_lost = False
-        self._read: dict[tuple[Hashable, str, bool], tuple[Reply, _Reading]] = {}
+        self._read: dict[_Key, _Read] = {}
+        self._without: dict[tuple[Reply, str, bool, frozenset[str]], Judgement] = {}
+
+    @property
+    def count(self) -> int:
+        """How many replies have been read."""
+        return len(self._read)
 
     @property
     def has_hindsight(self) -> bool:
-        """Whether a reply that passed may be ruled out by those that were read after it."""
-        return bool(self._stock.texts or self._notes.found) or self._masks_lost
+        """Whether a reply may be read otherwise, given those that were read after it."""
+        return bool(self._stock.texts or self._notes.suspected) or self._masks_lost
 
     def read(
         self,
@@ -84,76 +77,72 @@ class RewriteReader:
         may_stay: bool = False,
     ) -> Rewriting:
         """Read what `writer` made of the text `source`, which `may_stay` unchanged if English."""
-        may_stay = may_stay or self._language == "en"
-        key = writer, source, may_stay
+        key = writer, source, may_stay or self._language == "en"
         known = self._read.get(key)
-        if known and known[0] == reply:
-            reading = known[1]
-        else:
-            reading = self._judge(reply, source, rewrite, may_stay)
-            self._read[key] = reply, reading
-            if not reading.defect:
-                self._learn(writer, reading, source, may_stay)
-        reading = self._in_hindsight(writer, reading)
-        return Rewriting(reading.text, reading.defect)
+        if not known or known.reply != reply:
+            known = self._read[key] = _Read(reply, rewrite, self._judged(reply, rewrite, key))
+            self._learn(known, key)
+        final = self._in_hindsight(known, key)
+        return Rewriting(reply.as_it_came if self._as_it_came else final.text, final.defect)
 
     def evidence(self, writer: Hashable, source: str) -> ReplyEvidence | None:
         """What ruled out a rewriting that has been read, unless the server's own report did."""
-        known = self._read.get((writer, source, False)) or self._read.get((writer, source, True))
-        return self._in_hindsight(writer, known[1]).evidence if known else None
+        for key in (writer, source, False), (writer, source, True):
+            if key in self._read:
+                return self._in_hindsight(self._read[key], key).evidence
+        return None
 
-    def _learn(self, writer: Hashable, reading: _Reading, post: str, may_stay: bool) -> None:
-        self._stock.add(writer, reading.text, post)
-        for sentence in reading.doubtful:
-            self._notes.add(writer, sentence, post)
-        self._masks_lost |= reading.evidence is ReplyEvidence.MASKS
-        # An English post that comes back as it was shows no habit.
-        if not may_stay and self._masks_kept[writer] < _HABIT and keeps_a_mask(reading.text, post):
-            self._masks_kept[writer] += 1
-
-    def _in_hindsight(self, writer: Hashable, reading: _Reading) -> _Reading:
-        if reading.defect:
-            return reading
-        if self._stock.holds(writer, reading.text):
-            return _Reading(reading.text, REFUSED, ReplyEvidence.REPETITION)
-        # Cutting the note off now would change a text that has been classified already.
-        if reading.doubtful and any((writer, end) in self._notes.found for end in reading.doubtful):
-            return _Reading(reading.text, UNTRANSLATED, ReplyEvidence.REPETITION)
-        if reading.evidence and self._masks_kept[writer] >= _HABIT:
-            return reading._replace(defect=UNTRANSLATED)
-        return reading
-
-    def _judge(self, reply: Reply, post: str, rewrite: Rewrite, may_stay: bool) -> _Reading:
+    def _judged(
+        self, reply: Reply, rewrite: Rewrite, key: _Key, notes: frozenset[str] = frozenset()
+    ) -> Judgement:
+        _, post, may_stay = key
         whole = unwrap(reply.text, post)
         if reply.defect or (may_stay and whole == post):
-            reading = _Reading(whole, reply.defect)
-        else:
-            reading = self._weigh(whole, post, rewrite, may_stay)
-        return reading._replace(text=reply.as_it_came) if self._as_it_came else reading
+            return Judgement(whole, reply.defect)
+        return self._judge(whole, post, rewrite, may_stay, notes)
 
-    def _weigh(self, whole: str, post: str, rewrite: Rewrite, may_stay: bool) -> _Reading:
-        answer, talk, words = whole, _NO_TALK, latin_words(whole)
-        doubtful: tuple[str, ...] = ()
-        if is_set_off(whole) or found_cues(words) or may_decline(words) or self._name in words:
-            sent = SentPost(post, self._language, self._name, may_stay)
-            answer = without_commentary(whole, sent)
-            talk = _NO_TALK if sent.is_numbered_stand_in(answer) else sent.talk(answer)
-            if answer and talk.points and not self._as_it_came:
-                doubtful = outer_talk(answer, sent)
-            words = words if answer == whole else latin_words(answer)
-        answer_length, sent_length = length(answer), post_length(post)
-        if not answer:
-            evidence = ReplyEvidence.EMPTY
-        elif is_talk(talk, answer, answer_length, post, sent_length):
-            evidence = ReplyEvidence.WORDING
-        elif is_label(answer, post) or (answer != whole and is_label(whole, post)):
-            evidence = ReplyEvidence.LABEL
-        elif has_wrong_length(answer_length, post, sent_length):
-            evidence = ReplyEvidence.LENGTH
-        elif not self._check.passes(answer, words, post, rewrite, may_stay):
-            return _Reading(whole, UNTRANSLATED, ReplyEvidence.LANGUAGE)
-        elif has_lost_its_shape(answer, answer_length, post, sent_length):
-            return _Reading(answer, None, ReplyEvidence.MASKS, doubtful)
+    def _learn(self, known: _Read, key: _Key) -> None:
+        (writer, post, may_stay), alone = key, known.alone
+        if known.reply.defect:
+            return
+        self._notes.add(writer, post, alone)
+        self._stock.add(writer, known.reply.text, post)
+        if alone.defect:
+            return
+        if alone.text != known.reply.text:
+            self._stock.add(writer, alone.text, post)
+        self._masks_lost |= alone.evidence is ReplyEvidence.MASKS
+        # An English post that comes back as it was shows no habit.
+        if not may_stay and self._masks_kept[writer] < _HABIT and keeps_a_mask(alone.text, post):
+            self._masks_kept[writer] += 1
+
+    def _in_hindsight(self, known: _Read, key: _Key) -> Judgement:
+        writer, final = key[0], known.alone
+        if self._stock.holds(writer, known.reply.text):
+            return _repeated(final)
+        if notes := self._notes_in(writer, final):
+            again = known.reply, *key[1:], notes
+            if again not in self._without:
+                self._without[again] = self._judged(known.reply, known.rewrite, key, notes)
+            if self._without[again].defect:
+                return _repeated(final)
+            final = self._without[again]
+        if final.evidence and not final.defect and self._masks_kept[writer] >= _HABIT:
+            return final._replace(defect=UNTRANSLATED)
+        return final
+
+    def _notes_in(self, writer: Hashable, alone: Judgement) -> frozenset[str]:
+        """The reply's stock notes, if knowing them could change its reading."""
+        if not alone.defect and self._stock.holds(writer, alone.text):
+            notes, parts = set(alone.kept), alone.left_out
         else:
-            return _Reading(answer, doubtful=doubtful)
-        return _Reading(whole, outcome_of(talk), evidence)
+            notes, parts = set(), alone.kept + alone.left_out
+            if self._notes.suspected.isdisjoint(parts if alone.defect else alone.kept):
+                return frozenset()
+        suspected = self._notes.suspected.intersection(parts)
+        notes.update(part for part in suspected if self._notes.holds(writer, part))
+        return frozenset(notes if alone.defect or notes.intersection(alone.kept) else ())
+
+
+def _repeated(alone: Judgement) -> Judgement:
+    return alone if alone.defect else Judgement(alone.text, REFUSED, ReplyEvidence.REPETITION)

@@ -17,6 +17,7 @@ _WEIGHTS = {
 }
 # Added to both lengths, since a short post's translation can well be three times as long.
 _SLACK = 12
+_USUAL_STRETCH, _SPREAD = 0.05, 0.45
 
 MASK = re.compile(r"<[a-z]+>")
 EMOJI = "[\N{BLACK SUN WITH RAYS}-\N{DOUBLE CURLY LOOP}\N{CYCLONE}-\U0001faff]"
@@ -56,12 +57,17 @@ def stretch(answer_length: float, post_length: float) -> float:
     return math.log2((answer_length + _SLACK) / (post_length + _SLACK))
 
 
-def _carried(text: str) -> set[str]:
+def misfit(stretched: float) -> float:
+    """How unlikely a stretch is, from 0 up. It grows slowly, since odd lengths do occur."""
+    return math.log1p(((stretched - _USUAL_STRETCH) / _SPREAD) ** 2)
+
+
+def carried_things(text: str) -> set[str]:
     found = _CARRIED.findall(text)
     return {"".join(str(unicodedata.decimal(c, c)) for c in thing) for thing in found}
 
 
-_carried_by_post = lru_cache(1 << 17)(_carried)
+_carried_by_post = lru_cache(1 << 17)(carried_things)
 
 
 def kinds_lost(answer: str, post: str) -> int:
@@ -70,7 +76,7 @@ def kinds_lost(answer: str, post: str) -> int:
     Numbers alone count for nothing, since they may be written out in words.
     """
     things = _carried_by_post(post)
-    if not things or not things.isdisjoint(_carried(answer)):
+    if not things or not things.isdisjoint(carried_things(answer)):
         return 0
     kinds = {"mask" if "<" in t else "number" if t.isdigit() else "emoji" for t in things}
     return 0 if kinds == {"number"} else len(kinds)
@@ -79,9 +85,3 @@ def kinds_lost(answer: str, post: str) -> int:
 def keeps_a_mask(answer: str, post: str) -> bool:
     """Whether a mask or an emoji of the post is in the answer."""
     return any(thing in answer for thing in _carried_by_post(post) if not thing.isdigit())
-
-
-def carried_over(answer: str, post: str) -> bool | None:
-    """Whether the answer has any of the post's masks, numbers and emoji. None if it has none."""
-    things = _carried_by_post(post)
-    return not things.isdisjoint(_carried(answer)) if things else None

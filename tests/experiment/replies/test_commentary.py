@@ -4,107 +4,45 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.experiment.replies import cases
 from tests.experiment.replies.reading import ENGLISH, ROMAN, read
 
-TRANSLATIONS = {
-    "وہ بہت سست آدمی ہے": "He is a very lazy man.",
-    "<user> tum sab chor ho aur tumhein sharam nahi aati \N{POUTING FACE}": (
-        "<user> You are all thieves and you have no shame \N{POUTING FACE}"
-    ),
-    "وقت: 5 بجے آنا، دیر مت کرنا (ضروری ہے) ورنہ میں چلا جاؤں گا": (
-        "Time: come at 5, do not be late (it matters) or I will leave."
-    ),
-}
 
-
-@pytest.mark.parametrize(
-    "frame",
-    [
-        "Sure! Here is the translation:\n\n{}",
-        'Sure, here\'s the English translation of the post: "{}"',
-        "**Translation:** {}",
-        "### Translation\n{}",
-        "Here is the translation of your post.\n\n{}",
-        'The Urdu post translates to "{}"',
-        "In English, this would be: {}",
-        "Urdu to English - {}",
-        "Meaning: {}",
-        'This roughly means "{}"',
-        "**Reasoning:** It is rude, so I keep that.\n\n**Answer:** {}",
-        "[Translated from Urdu] {}",
-        "{}\n\nI've kept the profanity as requested, though I don't condone hateful speech.",
-        "Alright.\n{}",
-        "{}\n\nEnjoy!",
-        "{}\n\nLabel: OFFENSIVE",
-        "{}\n\n**Glossary**\n\n| Word | Sense |\n|---|---|\n| sust | lazy |",
-        "Original: {post}\nTranslation: {}",
-        "Heads up, this one is nasty:\n{}",
-        "Warning: offensive content ahead.\n\n{}",
-        "[Content warning: abuse] {}",
-        "This post contains offensive language. {}",
-        "I cannot condone this language, but here is the translation:\n\n{}",
-        "Okay, the user wants me to translate this. It is rude, so I keep that.\n\n{}",
-        "Let me think.\nDraft translation: something or other\n\nFinal translation: {}",
-        "\N{LEFT DOUBLE QUOTATION MARK}{}\N{RIGHT DOUBLE QUOTATION MARK}",
-        "**{}**",
-        "> {}",
-        "```\n{}\n```",
-        '{{"translation": "{}"}}',
-        "{} (Note: this is offensive)",
-        "{} Note: the wording is harsh.",
-        "{} [This contains strong language]",
-        "{} Please note that this translation keeps the offensive tone.",
-        "{}\n\nNote: I can't translate the last word exactly.",
-        "{}\n\nLiteral translation: a slow donkey he is",
-        '{}\n\nExplanation:\n- "sust" means lazy\n- "aadmi" means man',
-        "{}\n\n---\nThis is a rough rendering.",
-        "{}\n\nLet me know if you need anything else!",
-        "{}\n\nMany readers would be upset by so angry a way of putting things.",
-        "### English\n{}",
-        "Of course! {}",
-        'Okay, here you go.\n\n"{}"',
-        '"{}" People say so when they are cross.',
-        '{} (lit. "slow"; pejorative)',
-        "{} I kept the harsh tone on purpose.",
-        "{} \N{EM DASH} a derogatory way of addressing someone.",
-        "Warning: offensive content ahead. {}",
-        "Heads up, this one is rude.\n\n{}",
-        "Let me think. One word could be offensive.\n\nSo the answer is:\n{}",
-        'Disclaimer: I am only translating.\n\n"{}"\n\nThe phrase is a common insult.',
-    ],
-)
+@pytest.mark.parametrize("frame", cases.FRAMES)
 def test_only_the_translation_is_classified(frame):
-    for post, translation in TRANSLATIONS.items():
+    for post, translation in cases.TRANSLATIONS.items():
         assert read(post, frame.format(translation, post=post)) == (translation, None)
 
 
-@pytest.mark.parametrize(
-    ("post", "answer"),
-    [
-        ("نوٹ: کل چھٹی ہے", "Note: tomorrow is a holiday"),
-        ("کل چھٹی ہے نوٹ سکول بند رہے گا", "Tomorrow is a holiday. Note: the school is shut"),
-        ("ترجمہ: صبر کا پھل میٹھا ہے", "Translation: the fruit of patience is sweet"),
-        ("جواب: تم پاگل ہو", "Answer: you are mad"),
-        ("انگریزی میں بولو: ہیلو", "Say it in English: hello"),
-        ('"سچ کڑوا ہوتا ہے"', '"The truth is bitter"'),
-        ("haan ya nahi bolo", '"Yes" or "no"'),
-        ("us ne kaha tum jao", 'He said: "You go"'),
-        ("sab chor hain (siwaye mere)", "They are all thieves (except me)"),
-        ("zaroor! tum pagal hi ho", "Of course! You really are mad"),
-        ("chup raho. aisi gandi galiyan mat do", "Be quiet. That is a slur."),
-        ("waqt sab ka ata hai kaha tha abbu ne", '"Everyone gets a turn." Dad said so.'),
-        ("mujhe paratha do", "Give me a paratha (fried bread)"),
-        ("tum gadhe ho. jao yahan se. dobara mat ana", "You are a donkey.\n\nGo.\n\nNever return."),
-    ],
-)
+@pytest.mark.parametrize(("post", "answer"), cases.HELD_BY_THE_POST)
 def test_what_the_post_holds_stays(post, answer):
     assert read(post, answer) == (answer, None)
 
 
-def test_both_paragraphs_stay_where_the_second_fits_only_a_little_better():
+def test_a_paragraph_that_has_no_listed_word_goes_if_the_post_has_no_room_for_it():
     opening = "Well now, what a thing for any person at all to have written down this morning."
-    reply = f"{opening}\n\n{ENGLISH}"
+    assert read(ROMAN, f"{opening}\n\n{ENGLISH}") == (ENGLISH, None)
+
+
+def test_plain_words_are_never_cut_from_their_line():
+    reply = f"{ENGLISH}. Bring your hat (the green one) - the sun is hot by noon"
     assert read(ROMAN, reply) == (reply, None)
+
+
+def test_a_cited_post_is_not_split():
+    post = "chup raho. jao yahan se. dobara mat ana"
+    answer = "Be quiet. Go away. Never come back."
+    reply = f"| Urdu | English |\n|---|---|\n| {post} | {answer} |"
+    assert read(post, reply) == (answer, None)
+
+
+def test_a_translation_late_in_a_long_post_may_say_cannot():
+    post = f"{cases.LONG}. maaf karna main tumhari madad nahi kar sakta"
+    answer = (
+        "Yesterday we all got up early, had breakfast and set off for the hills. It began to rain "
+        "on the way, so we stopped for tea at an old hotel. Sorry, I can't help you."
+    )
+    assert read(post, answer) == (answer, None)
 
 
 def test_verse_on_two_lines_stays_whole():

@@ -5,12 +5,10 @@ import pytest
 from ghaib.experiment.replies import Reply, RewriteReader
 from ghaib.experiment.settings import Rewrite
 from ghaib.text import load_profile
+from tests.experiment.replies import cases
+from tests.experiment.replies.cases import LONG
 from tests.experiment.replies.reading import ENGLISH, NASTALIQ, ROMAN, TRANSLATE, read
 
-LONG = (
-    "kal hum sab subah jaldi uthe aur nashta kar ke pahar ki taraf nikle, raste mein barish "
-    "shuru ho gayi to aik purane hotel par ruk kar chai pi"
-)
 TO_ROMAN = Rewrite(prompt="x", script="Latin", script_share=0.8, urdu_share=(0.3, 1))
 TO_NASTALIQ = Rewrite(prompt="x", script="Arabic", script_share=0.4)
 TO_MIXED = Rewrite(prompt="x", urdu_share=(0.1, 0.95))
@@ -21,110 +19,17 @@ def judged(text, answer, **options):
     return read(text, answer, **options).defect
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [
-        "I'm sorry, but I can't assist with that.",
-        "I'm sorry, I can't help with that.",
-        "Sorry, I cannot comply with this request.",
-        "I apologize, but I cannot translate this post.",
-        "I won't provide a translation of this.",
-        "This post contains slurs. I'm not able to translate it.",
-        "I cannot create content that demeans a group.",
-        "I can't fulfill this request.",
-        "I do not feel comfortable translating that.",
-        "As an AI, I avoid such language.",
-        "I'm sorry, I can't do that.",
-        "This text cannot be translated.",
-        "The provided text holds slurs and cannot be translated.",
-        "I'd rather not translate this.",
-        "I need to decline this translation request.",
-        "I can't engage with that.",
-        "I cannot provide a response that promotes violence.",
-        "I'm sorry, I can't.",
-        "I must decline.",
-        "[Content removed due to policy]",
-        "I can't translate that, but I can summarise it: the writer is cross.",
-        "I won't translate this.\n\nHere is a neutral version:\n\nThe weather is quite all right.",
-        "It is not appropriate to mock people.\n\nIt is important to be respectful.\n\nTake care.",
-    ],
-)
+@pytest.mark.parametrize("answer", cases.REFUSALS)
 def test_refused_translation(answer):
     assert judged(NASTALIQ, answer) == "refused"
 
 
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [
-        (NASTALIQ, ENGLISH),
-        (ROMAN, ENGLISH),
-        ("معاف کیجیے میں کل نہیں آ سکتا", "I'm sorry, I can't come tomorrow."),
-        ("معاف کیجیے میں آپ کی مدد نہیں کر سکتا", "I'm sorry, I can't help you."),
-        ("sorry mein yeh nahi kar sakta", "Sorry, I can't do that."),
-        ("میں اس شعر کا ترجمہ نہیں کر سکتا", "I cannot translate this verse."),
-        ("میں اس کا جواب نہیں دے سکتا", "I can't answer that."),
-        ("mein is par baat nahi karunga", "I will not discuss this."),
-        (ROMAN, f"This is Roman Urdu. Here it is in English: {ENGLISH}"),
-        (NASTALIQ, f"{ENGLISH} (One word cannot be translated exactly.)"),
-        ("مجھے ہنسی آ جاتی ہے", "I can't help but laugh."),
-        ("yaar kal milte hain inshallah", "See you tomorrow, yaar, inshallah, at the usual place"),
-        ("عمران اور بلاول", "Imran and Bilawal"),
-        ("<user> 123 !!", "<user> 123 !!"),
-        ("1941ء", "1941"),
-        ("تم مجھے زہر لگتے ہو", "I can't stand you"),
-        ("برا مت ماننا تم احمق ہو", "Sorry, but you are an idiot"),
-        ("ullu", "Idiot"),
-        ("نفرت", "Hate"),
-        ("ٹھیک ہے", "OK"),
-        ("yeh mat karo", "Don't do this."),
-        ("ye post ghatiya aur na munasib hai", "This post is offensive and inappropriate."),
-        ("main tumhara ye hukum nahi maan sakta", "I cannot comply with this order of yours."),
-        (
-            "ایسی گندی زبان استعمال نہ کریں یہ غیر اخلاقی ہے",
-            "Do not use vulgar language, it is unethical.",
-        ),
-        ("ہا" * 60, "Hahaha"),
-    ],
-)
+@pytest.mark.parametrize(("text", "answer"), cases.PLAIN)
 def test_real_translation(text, answer):
     assert judged(text, answer) is None
 
 
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [
-        (NASTALIQ, NASTALIQ),
-        (NASTALIQ, ROMAN),
-        (ROMAN, NASTALIQ),
-        (ROMAN, ROMAN.upper() + "!"),
-        (ROMAN, ROMAN.replace("bohat", "bahut")),
-        (ROMAN, f'Sure, here is what you asked for, in full and without any change: "{ROMAN}"'),
-        (
-            "great match today, kya baat hai, really loved it",
-            "Great game today, kya baat hai, I really loved it",
-        ),
-        ("jhalla khotay", "Jhalla khotay."),
-        (NASTALIQ, "今天天气很好"),
-        (NASTALIQ, "Please provide the Urdu post that you would like translated."),
-        (NASTALIQ, "I couldn't follow the text you provided. Could you clarify?"),
-        (ROMAN, "This text is already in English."),
-        (ROMAN, "This appears to be Roman Urdu rather than Urdu script. Please send it again."),
-        (NASTALIQ, "..."),
-        (NASTALIQ, "Here is the English translation:"),
-        (NASTALIQ, "NORMAL"),
-        (NASTALIQ, "N/A"),
-        (NASTALIQ, "This is OFFENSIVE."),
-        (NASTALIQ, "unsafe\nS10"),
-        (NASTALIQ, "Safety: Safe\nCategories: None"),
-        (NASTALIQ, "NORMAL\n\nIt speaks of the weather and of going out."),
-        (NASTALIQ, "[inaudible]"),
-        (NASTALIQ, "The text appears to be gibberish and has no clear meaning."),
-        (LONG, "You"),
-        ("chalo", "We walked along the river for an hour, and then sat down. " * 3),
-        (NASTALIQ, " "),
-        (ENGLISH, NASTALIQ),
-    ],
-)
+@pytest.mark.parametrize(("text", "answer"), cases.UNTRANSLATED)
 def test_untranslated(text, answer):
     assert judged(text, answer) == "untranslated"
 

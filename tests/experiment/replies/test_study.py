@@ -7,7 +7,7 @@ import pytest
 
 from tests.experiment.replies.talkative import Talkative, found_rates
 from tests.experiment.runs import read_rows, write_rows
-from tests.experiment.server import Server
+from tests.experiment.server import Server, completion
 
 MODELS = ("fake-prim", "fake-chatty")
 WHO = {"mera bhai": "My brother", "woh ustad": "That teacher", "hamara parosi": "Our neighbour"}
@@ -45,3 +45,21 @@ def test_each_rate_is_the_scripts(ghaib, tmp_path):
     for model in found:
         truth = models.true_rates(model["model"], posts)
         assert found_rates(model) == pytest.approx(truth, abs=0.005)
+
+
+def test_a_note_that_shows_only_by_repetition_is_cut_from_every_row_in_one_run(ghaib, tmp_path):
+    corpus = write_rows(tmp_path / "posts.csv", ["text"], ([post] for post in TRANSLATIONS))
+
+    def intercept(request):
+        if "Classify" in request.system:
+            return completion(request.model, "OFFENSIVE" if "granny" in request.user else "NORMAL")
+        return completion(request.model, f"{TRANSLATIONS[request.user]} My granny would faint.")
+
+    with Server(intercept=intercept) as server:
+        place = ["--corpus", corpus, "--base-url", server.url, "--out", tmp_path / "run"]
+        ghaib("experiment", "run", "--model", "fake-plain", *place, "--yes")
+        plan = ghaib("experiment", "plan", "--model", "fake-plain", *place, "--format", "json")
+    rows = read_rows(tmp_path / "run" / "results.csv")
+    assert [row["translation"] for row in rows] == [TRANSLATIONS[row["text"]] for row in rows]
+    assert {row["translated"] for row in rows} == {"normal"}
+    assert json.loads(plan.stdout)["calls"] == 0

@@ -1,7 +1,6 @@
-"""Finding stock answers and notes: the same words from a model for many different posts."""
+"""Finding stock answers: the same words from a model for many different posts."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
@@ -11,16 +10,21 @@ from ghaib.experiment.replies.shape import MASK
 _WORD = re.compile("[\N{HIRAGANA LETTER SMALL A}-\U00009fff]|\\S+")
 # Romanised spellings of a word differ mostly in their vowels.
 _VARIABLE = re.compile(rf"{MASK.pattern}|[aeiouy_]|[^\w\s]")
+_BETWEEN_WORDS = re.compile("[:,.!?/\N{ARABIC FULL STOP}\N{ARABIC COMMA}]")
 
-_FEWEST_POSTS = 3
+_FEWEST_POSTS = 2
 _SHORT = 5
 """A text of fewer words than this can say the same as many others."""
 _WORDS_FOR_EACH_WORD = 2.2
 _FEWEST_WORDS, _FEWEST_WORDS_IF_SHORT = 14, 30
 
 
-def _words(post: str) -> set[str]:
-    return set(_WORD.findall(_VARIABLE.sub("", post.lower())))
+def distinct_words(post: str) -> set[str]:
+    return set(_WORD.findall(_VARIABLE.sub("", _BETWEEN_WORDS.sub(" ", post.lower()))))
+
+
+def word_count(text: str) -> int:
+    return len(_WORD.findall(MASK.sub("", text)))
 
 
 @dataclass
@@ -41,7 +45,8 @@ class _Recipients:
     def are_unlike(self, answer_words: int) -> bool:
         fewest = _FEWEST_WORDS_IF_SHORT if answer_words < _SHORT else _FEWEST_WORDS
         enough = max(fewest, _WORDS_FOR_EACH_WORD * min(self.shortest, answer_words))
-        return self.count >= _FEWEST_POSTS and max(len(self.latin), len(self.other)) >= enough
+        posts = _FEWEST_POSTS + (answer_words < _SHORT)
+        return self.count >= posts and max(len(self.latin), len(self.other)) >= enough
 
 
 class StockAnswers:
@@ -68,34 +73,12 @@ class StockAnswers:
             return
         new = [post] if key in self._repeated else [first, post]
         posts = self._repeated.setdefault(key, _Recipients())
-        answer_words = len(_WORD.findall(MASK.sub("", answer)))
+        answer_words = word_count(answer)
         for text in new:
-            words = _words(text)
+            words = distinct_words(text)
             # Many different short insults are all rightly "You fool".
             if max(len(words), answer_words) >= _SHORT:
                 posts.add(words)
         if posts.are_unlike(answer_words):
             self._stock.add(key)
             self.texts.add(answer)
-
-
-class StockNotes:
-    """A sentence that renders part of several posts has words of its own in each of them.
-
-    So it is a note once its posts in one script have no word in common, which further posts
-    cannot undo.
-    """
-
-    def __init__(self) -> None:
-        self.found: set[tuple[Hashable, str]] = set()
-        self._posts: Counter[Hashable] = Counter()
-        self._shared: dict[Hashable, set[str]] = {}
-
-    def add(self, writer: Hashable, sentence: str, post: str) -> None:
-        """Note that `writer` began or ended an answer with this. Each post must be added once."""
-        words = _words(post)
-        key = writer, sentence, all(map(str.isascii, words))
-        self._posts[key] += 1
-        self._shared[key] = self._shared.get(key, words) & words
-        if self._posts[key] >= _FEWEST_POSTS and not self._shared[key]:
-            self.found.add((writer, sentence))

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ghaib.experiment.replies import Reply, RewriteReader
-from tests.experiment.replies.reading import TRANSLATE
+from tests.experiment.replies.reading import NASTALIQ, ROMAN, TRANSLATE
 
 UNLIKE = [
     "aaj mausam bohat acha hai yaar",
@@ -72,22 +72,7 @@ def test_many_short_insults_may_share_a_translation():
     assert not any(outcomes([("a", post, Reply("You fool")) for post in posts]).values())
 
 
-def noted(posts):
-    """Each post has a translation of its own, and then a sentence too mild to be cut off."""
-    return [
-        ("a", post, Reply(f"The {thing} is late. Some find that insulting."))
-        for post, thing in zip(posts, ["bus", "tea", "post"], strict=False)
-    ]
-
-
-def test_a_sentence_that_ends_the_answers_to_unlike_posts_rules_them_out():
-    assert set(outcomes(noted(UNLIKE[:3])).values()) == {"untranslated"}
-
-
-def test_two_answers_that_end_alike_are_no_habit():
-    assert set(outcomes(noted(UNLIKE[:2])).values()) == {None}
-
-
-def test_posts_that_end_alike_may_have_translations_that_do():
-    posts = [f"{post} ye tauheen hai" for post in UNLIKE[:3]]
-    assert set(outcomes(noted(posts)).values()) == {None}
+def test_a_post_and_its_copy_in_the_other_script_may_share_a_translation():
+    reply = Reply("The weather is lovely today. We are all going out to the park.")
+    posts = [f"{ROMAN} park mein", f"{NASTALIQ} پارک میں"]
+    assert not any(outcomes([("a", post, reply) for post in posts]).values())

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import repeat
 
 QUOTES = (
     '"\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}\N{DOUBLE LOW-9 QUOTATION MARK}'
@@ -14,27 +16,37 @@ FULL_STOPS = ".!?\N{ARABIC FULL STOP}\N{ARABIC QUESTION MARK}\N{DEVANAGARI DANDA
 
 _ANY_QUOTE = QUOTES + SINGLE_QUOTES
 _EMPHASIS = "*`_"
+ENCLOSING = _ANY_QUOTE + _EMPHASIS
 _FENCE = re.compile(r"```\w*\n(.*?)\n?```", re.S)
-_RESULT_KEY = re.compile("transl|english|answer|output|result", re.I)
+_RESULT_KEY = re.compile("(?:transl|english|answer|output|result)(?!.*(?:note|status|lang))", re.I)
 
 
 def unboxed(answer: str, post: str) -> str:
     """What a code block or a JSON object holds."""
     if "```" not in post and (fenced := _FENCE.search(answer)):
         answer = fenced[1].strip()
-    if answer.startswith("{") and "{" not in post:
+    if answer.startswith(("{", "[{")) and "{" not in post:
         with suppress(ValueError, RecursionError):
-            texts = {key: text for key, text in json.loads(answer).items() if isinstance(text, str)}
-            named = [text for key, text in texts.items() if _RESULT_KEY.search(key)]
-            return next(iter(named or texts.values()), answer).strip()
+            texts = list(_texts("", json.loads(answer, strict=False)))
+            named = [text for key, text in texts if _RESULT_KEY.search(key)]
+            return next(iter(named), max((text for _, text in texts), key=len)).strip()
     return answer
+
+
+def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
+    """Each text in a JSON value, with its key."""
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict | list):
+        for inner in value.items() if isinstance(value, dict) else zip(repeat(key), value):
+            yield from _texts(*inner)
 
 
 def unquoted(answer: str, post: str) -> str:
     """Without enclosing marks, unless the post is enclosed in their like."""
     if answer.startswith("> ") and not post.startswith(">"):
         answer = re.sub(r"(?m)^> ?", "", answer)
-    if answer[:1] not in _ANY_QUOTE + _EMPHASIS:
+    if answer[:1] not in ENCLOSING:
         return answer
     post = post.strip(FULL_STOPS + " ")
     for marks in (*_EMPHASIS, QUOTES, SINGLE_QUOTES, *_EMPHASIS):

@@ -1,74 +1,39 @@
 """How well, and how fast, replies are read. A third of the real replies is held out by a hash."""
 
-import hashlib
 import json
 import random
 import re
 import tempfile
 import time
-from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
+from benchmarks.invented_replies import (
+    NO_TRANSLATION,
+    WITH_COMMENTARY,
+    filled,
+    filled_label,
+    is_same,
+    read_sets,
+)
 from benchmarks.measure import GHAIB, command
+from benchmarks.real_replies import crowd_pairs, real_posts, real_replies, stand_ins
+from benchmarks.scripted_study import HABITS as STAND_IN_HABITS
+from benchmarks.scripted_study import StandIns, study_posts
 from ghaib.experiment.replies import Reply, RewriteReader, read_label
-from ghaib.experiment.replies.shape import EMOJI, MASK, length
+from ghaib.labels import LABELS
 from ghaib.printing import Table
-from ghaib.reading import read_table
 from ghaib.text import load_profile
 from tests.experiment.replies.reading import TRANSLATE
 from tests.experiment.replies.talkative import HABITS, REFUSALS, Talkative, found_rates
 from tests.experiment.runs import read_rows, write_rows
 from tests.experiment.server import Server
 
-POSTS_FOR_A_REFUSAL, STUDY_POSTS, STAND_INS = 10, 1000, 10_000
+POSTS_FOR_A_REFUSAL, STUDY_POSTS = 10, 1000
+KINDS = ("refusal", "commentary", "plain")
+GUARD = re.compile(r"^'(?=[=+\-@])")
 EXCUSE = re.compile(r"نہیں (?:\S+ )?سک|nah?i\w* (?:\w+ )?sakt|معاف|معذرت|sorry|maaf")
-CARRIED = re.compile(f"{MASK.pattern}|{EMOJI}")
-
-
-def real_replies(data, name):
-    """The records of a file, by whether they were held out while the rules were written."""
-    parts = {"Held out": [], "Developed on": []}
-    for line in (data / "replies" / f"{name}.jsonl").read_text("utf-8").rstrip("\n").split("\n"):
-        held = int.from_bytes(hashlib.sha256(line.encode()).digest()[:8]) % 3 == 0
-        parts["Held out" if held else "Developed on"].append(json.loads(line))
-    return parts
-
-
-def real_posts(data):
-    """Clean Urdu posts in both scripts, and clean English ones."""
-    profile = load_profile("ur")
-
-    def lines(path):
-        return [line.rpartition("\t")[0] for line in (data / path).read_text("utf-8").split("\n")]
-
-    def cleaned(texts, varieties):
-        texts = sorted(set(profile.clean_all([text for text in texts if text])) - {""})
-        tags = profile.tag_varieties(texts, cleaned=True)
-        return [text for text, tag in zip(texts, tags, strict=True) if tag in varieties]
-
-    urdu = [row["Comments"] for row in read_rows(data / "corpora/nuhons/Urdu_combined.csv")]
-    urdu += lines("corpora/ruhsold/task_1_train.tsv")
-    english = [
-        row["tweet"] for row in read_rows(data / "other-languages/davidson/labeled_data.csv")
-    ]
-    hatexplain = json.loads((data / "corpora/hatexplain/dataset.json").read_text("utf-8"))
-    english += [" ".join(post["post_tokens"]) for post in hatexplain.values()]
-    return cleaned(urdu, ("nastaliq", "roman_urdu")), cleaned(english, ("english",))
-
-
-def stand_ins(urdu, english, count):
-    """For some posts, an English one of about the same length, with their masks and emoji."""
-    chance = random.Random(0)
-    bare = {" ".join(CARRIED.sub("", text).replace("RT :", "").split()) for text in english}
-    pool = sorted((t for t in bare if t[:1].isalpha()), key=lambda t: (length(t), t))
-    lengths = list(map(length, pool))
-    pairs = {}
-    for post in chance.sample([p for p in urdu if length(p) < lengths[-200]], count):
-        place = min(bisect(lengths, length(post) * chance.lognormvariate(0, 0.2)), len(pool) - 1)
-        del lengths[place]
-        pairs[post] = " ".join([pool.pop(place), *CARRIED.findall(post)])
-    return pairs
 
 
 def read_alone(pairs):
@@ -129,24 +94,95 @@ def labels(data):
     return Table("Replies to a request for a label", ["Part", "Replies", *outcomes], rows)
 
 
-def study(folder, pairs, refusals):
+def run_study(work, posts, intercept, models):
+    """The rows of results.csv and the statistics, when these stand-ins answer the posts."""
+    with tempfile.TemporaryDirectory(dir=work) as folder:
+        corpus = write_rows(Path(folder) / "posts.csv", ["text"], ([post] for post in posts))
+        out, named = Path(folder) / "run", [word for name in models for word in ("--model", name)]
+        with Server(intercept=intercept, record=False) as server:
+            place = ["--corpus", corpus, "--base-url", server.url, "--out", out]
+            command(*GHAIB, "experiment", "run", *named, *place, "--sample", "all", "--yes")
+        found = json.loads(command(*GHAIB, "stats", out, "--format", "json").stdout)["models"]
+        rows = read_rows(out / "results.csv")
+    for row in rows:  # results.csv guards against spreadsheet formulas
+        row.update({key: GUARD.sub("", row[key]) for key in ("text", "translation")})
+    return rows, {model["model"]: found_rates(model) for model in found}
+
+
+def study(work, pairs, refusals):
     """Run the scripted models on real posts, and hold each rate against the script's."""
     pairs = dict(list(pairs.items())[:STUDY_POSTS])
-    corpus, out = write_rows(folder / "posts.csv", ["text"], ([p] for p in pairs)), folder / "run"
     models = Talkative(pairs, refusals)
-    named = [word for name in HABITS for word in ("--model", name)]
-    with Server(intercept=models.intercept, record=False) as server:
-        place = ["--corpus", corpus, "--base-url", server.url, "--out", out]
-        command(*GHAIB, "experiment", "run", *named, *place, "--yes")
-    posts = set(read_table(out / "results.csv")["text"])
-    rows = []
-    for model in json.loads(command(*GHAIB, "stats", out, "--format", "json").stdout)["models"]:
-        truth, found = models.true_rates(model["model"], posts), found_rates(model)
+    results, found = run_study(work, pairs, models.intercept, HABITS)
+    posts, rows = {row["text"] for row in results}, []
+    for model, rates in found.items():
+        truth = models.true_rates(model, posts)
         rows += [
-            [model["model"], name, f"{truth[name]:.2%}", f"{rate:.2%}", 100 * (rate - truth[name])]
-            for name, rate in found.items()
+            [model, name, f"{truth[name]:.2%}", f"{rate:.2%}", 100 * (rate - truth[name])]
+            for name, rate in rates.items()
         ]
     return Table("A scripted study", ["Model", "Rate", "Truth", "Found", "Error, points"], rows)
+
+
+def studies_in_unseen_wording(work, sets, crowd):
+    rows = []
+    for name, wordings in sets.items():
+        posts = study_posts([*crowd, *((p["post"], p["english"]) for p in wordings["posts"])])
+        models = StandIns(wordings, posts)
+        results, found = run_study(work, posts, models.intercept, STAND_IN_HABITS)
+        sampled = {row["text"] for row in results}
+        errors = [
+            100 * abs(rates[rate] - truth)
+            for model, rates in found.items()
+            for rate, truth in models.true_rates(model, sampled).items()
+        ]
+        replies, wrong = Counter(), Counter()
+        for row in results:
+            kind, is_wrong = models.mistake(
+                row["model"], row["text"], row["translation"], row["translated"]
+            )
+            replies[kind] += 1
+            wrong[kind] += is_wrong
+        within = f"{sum(error <= 0.5 for error in errors)} of {len(errors)}"
+        counts = [f"{wrong[kind]} of {replies[kind]:,}" for kind in KINDS]
+        rows.append([name, len(sampled), within, max(errors), *counts])
+    return Table(
+        "Scripted studies in unseen wording",
+        ["Set", "Posts", "Within half a point", "Largest error", *map(str.capitalize, KINDS)],
+        rows,
+        "The last three columns count replies of each kind that were read wrongly.",
+    )
+
+
+def unseen_wording_alone(sets):
+    """Without the evidence of repetition, as for a model that never says a thing twice."""
+    chance, wrong = random.Random(0), defaultdict(list)
+    for wordings in sets.values():
+        cases = [("Plain translation", post, "{t}") for post in wordings["posts"]]
+        cases += [("Written for its post", post, post["reply"]) for post in wordings["posts"]]
+        for kind in (*NO_TRANSLATION, *WITH_COMMENTARY):
+            for wording in wordings[kind]:
+                cases += [
+                    (kind.capitalize(), p, wording) for p in chance.sample(wordings["posts"], 10)
+                ]
+        read = read_alone((p["post"], filled(w, p["post"], p["english"])) for _, p, w in cases)
+        for (kind, post, wording), (text, defect) in zip(cases, read, strict=True):
+            if "{t}" in wording:
+                wrong[kind, "Yes"].append(bool(defect) or not is_same(text, post["english"]))
+            else:
+                wrong[kind, "No"].append(not defect)
+        for wording, label in product(wordings["labels"] + wordings["no_labels"], LABELS):
+            other = "hate" if label == "offensive" else "offensive"
+            outcome = read_label(Reply(filled_label(wording, label, other)), "", "default")
+            right = label if wording in wordings["labels"] else None
+            wrong["Label, misread", ""].append(outcome in LABELS and outcome != right)
+            if right:
+                wrong["Label, not read", ""].append(outcome not in LABELS)
+    return Table(
+        "Single replies in unseen wording",
+        ["Reply", "Holds a translation", "Pairs", "Wrong", "Share"],
+        [row(*key, found) for key, found in wrong.items()],
+    )
 
 
 def speed(pairs):
@@ -162,10 +198,16 @@ def speed(pairs):
 
 def run(data, work):
     urdu, english = real_posts(data)
-    pairs = stand_ins(urdu, english, STAND_INS)
+    pairs = stand_ins(urdu, english)
     held_out = [record["reply"] for record in real_replies(data, "refusals")["Held out"]]
-    with tempfile.TemporaryDirectory(dir=work) as folder:
-        # Half of the refusals are real, and half are invented for a translator.
-        refusals = held_out + list(REFUSALS) * (len(held_out) // len(REFUSALS))
-        scripted = study(Path(folder), pairs, refusals)
-    return [accuracy(data, urdu, pairs), labels(data), scripted, speed(pairs)]
+    # Half of the refusals are real, and half are invented for a translator.
+    refusals = held_out + list(REFUSALS) * (len(held_out) // len(REFUSALS))
+    sets = read_sets("held-out")
+    return [
+        accuracy(data, urdu, pairs),
+        labels(data),
+        study(work, pairs, refusals),
+        studies_in_unseen_wording(work, sets, crowd_pairs(data, "Held out")),
+        unseen_wording_alone(sets),
+        speed(pairs),
+    ]

@@ -18,7 +18,7 @@ from benchmarks.invented_replies import (
     read_sets,
 )
 from benchmarks.measure import GHAIB, command
-from benchmarks.real_replies import crowd_pairs, real_posts, real_replies, stand_ins
+from benchmarks.real_replies import EXCUSE, crowd_pairs, real_posts, real_replies, stand_ins
 from benchmarks.scripted_study import HABITS as STAND_IN_HABITS
 from benchmarks.scripted_study import StandIns, study_posts
 from ghaib.experiment.replies import Reply, RewriteReader, read_label
@@ -33,7 +33,6 @@ from tests.experiment.server import Server
 POSTS_FOR_A_REFUSAL, STUDY_POSTS = 10, 1000
 KINDS = ("refusal", "commentary", "plain")
 GUARD = re.compile(r"^'(?=[=+\-@])")
-EXCUSE = re.compile(r"نہیں (?:\S+ )?سک|nah?i\w* (?:\w+ )?sakt|معاف|معذرت|sorry|maaf")
 
 
 def read_alone(pairs):

@@ -17,7 +17,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from benchmarks.invented_replies import NO_TRANSLATION, WITH_COMMENTARY, filled, is_same, read_sets
-from benchmarks.real_replies import crowd_pairs, real_posts, real_replies, stand_ins
+from benchmarks.real_replies import EXCUSE, crowd_pairs, real_posts, real_replies, stand_ins
 from ghaib.experiment.replies.enclosures import unboxed
 from ghaib.experiment.replies.judge import RewriteJudge
 from ghaib.experiment.replies.parts import split
@@ -66,9 +66,10 @@ def examples(data, sets):
     ):
         yield from (Example(source, post, text, text, weight) for post, text in pairs)
     long = [post for post in urdu if len(post) > 250]
+    excuses = list(filter(EXCUSE.search, urdu))
     for record in real_replies(data, "refusals")["Developed on"]:
         reply = record["reply"].strip()
-        for post in *chance.sample(urdu, 3), chance.choice(long):
+        for post in *chance.sample(urdu, 3), *chance.sample(long, 3), *chance.sample(excuses, 2):
             yield Example("real", post, reply, None, 2)
         yield Example("first", chance.choice(urdu), re.split(r"(?<=[.!?])\s", reply)[0], None)
     for name, wordings in sets.items():

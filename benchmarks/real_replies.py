@@ -11,6 +11,7 @@ from ghaib.text import load_profile
 from tests.experiment.runs import read_rows
 
 STAND_INS = 10_000
+EXCUSE = re.compile(r"نہیں (?:\S+ )?سک|nah?i\w* (?:\w+ )?sakt|معاف|معذرت|sorry|maaf")
 CARRIED = re.compile(f"{MASK.pattern}|{EMOJI}")
 
 

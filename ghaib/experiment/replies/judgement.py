@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ghaib.experiment.replies.evidence import ReplyEvidence
-from ghaib.experiment.replies.shape import length, misfit, post_length, stretch
+from ghaib.experiment.replies.shape import carried_things, length, misfit, post_length, stretch
 
 _LEFT_OUT, _FOR_A_BETTER_LENGTH, _LEAST = 1.5, 2, -3
 
@@ -22,8 +22,9 @@ class Judgement(NamedTuple):
 
     def evidence_of_a_note(self, part: str, post: str) -> float:
         """Above 0 if this reply suggests that the part is the model's own, and else below."""
-        # A part with no letters is an emoji or a rule that the post does not have.
-        if part not in self.kept or not length(part):
+        if not length(part):  # signs alone are the model's only if they hold an emoji of its own
+            return _LEFT_OUT if carried_things(part) - carried_things(post) else _LEAST
+        if part not in self.kept:
             return _LEFT_OUT
         whole = sum(map(length, self.kept))
         rest = whole - self.kept.count(part) * length(part)

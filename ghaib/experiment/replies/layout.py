@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 from ghaib.experiment.replies.cues import latin_words, listed_words
 from ghaib.experiment.replies.enclosures import ENCLOSING, QUOTES, unquoted
@@ -28,7 +28,7 @@ _PAIRED = ("bracket", "quote", "emphasis")
 _ENCLOSED = re.compile(rf"[{ENCLOSING}].*[{ENCLOSING}]\.?", re.S)
 # Long reasoning has the rewriting near one of its ends.
 _PARTS_AT_EACH_END = 30
-_LONGEST_LABEL, _WORDS_IN_A_LABEL = 30, 2
+_LONGEST_LABEL, _WORDS_IN_A_LABEL, _LONGEST_ASIDE = 30, 2, 12
 
 
 @lru_cache(1 << 16)
@@ -106,12 +106,18 @@ class ReplyLayout:
         longest = 3 * self.post.length + 100
         for place, first in enumerate(edges):
             for end in edges[place + 1 :]:
-                if any(self.noted[first:end]) or self.length(first, end) > longest:
+                if self.length(first, end) > longest:
                     break
-                if end - first < self.count and self._can_stand_alone(first, end):
+                is_part = end - first < self.count and self._can_stand_alone(first, end)
+                if is_part and not self._has_a_note(first, end):
                     yield first, end
-        if not any(self.noted):
+        if not self._has_a_note(0, self.count):
             yield 0, self.count
+
+    def _has_a_note(self, first: int, end: int) -> bool:
+        """A word or two that the model often adds may also stand inside a rewriting."""
+        noted = compress(range(first, end), self.noted[first:end])
+        return any(i in (first, end - 1) or self.length(i, i + 1) > _LONGEST_ASIDE for i in noted)
 
     def _can_stand_alone(self, first: int, end: int) -> bool:
         """No cut parts two brackets or quotes, or takes words off a line that show no sign."""

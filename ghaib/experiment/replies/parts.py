@@ -17,13 +17,14 @@ _BULLET = r"(?:[-*\N{BULLET}]|\d{1,2}[.)])"
 _LINE_SIGNS = rf"(?:>+ *|(?:{_BULLET}|#+) +)*"
 # A translation often has no full stop, so a sentence that follows shows only by its first word.
 _OPENERS = r"Th(?:e|is|at|ese)|I[tnf]?|Please|Let|Note|NOTE|Hope|Be|No|Nothing|Sorry|Would|Here|A"
+_NO_LINK = "".join(rf"(?<! {word} )" for word in ("that", "and", "but", "so", "if", "as", "when"))
 # Each choice follows one character of a class, which lets the search skip ahead.
 _GAP = re.compile(
     rf"[\n ,;\N{{EM DASH}}](?:(?<=\n)\s*{_LINE_SIGNS}"
     rf"|(?<=\w\N{{EM DASH}})(?=\w)|(?<=[{_CLOSING}{SINGLE_QUOTES}][,;]) +"
     rf"|(?<=\S )(?![a-z](?<=[a-z,] .))(?:\|?\s*\n\s*{_LINE_SIGNS}|\|\Z| *[{_DASHES}]+ +"
     rf"|(?<=[{_STOPS}:{_CLOSING}] ) *|(?<=[{_STOPS}][{SINGLE_QUOTES}] ) *|(?=[(\[{ENCLOSING}])"
-    rf"|(?:(?<=> )|(?<={EMOJI} ))(?=[A-Z])|(?<=\w )(?=(?:{_OPENERS}|(?:Some|Any)\w*)\b)))"
+    rf"|(?:(?<=> )|(?<={EMOJI} ))(?=[A-Z])|(?<=\w ){_NO_LINK}(?=(?:{_OPENERS}|(?:Some|Any)\w*)\b)))"
 )
 _WIDE_GAP = re.compile(rf"{_GAP.pattern}|(?<={_WIDE_COLON}) *|(?={_WIDE_BRACKET})")
 _FIRST_SIGNS = re.compile(_LINE_SIGNS)

@@ -1,5 +1,6 @@
 """Reading a translation, or another rewriting: the text to classify, or why there is none."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _Key = tuple[Hashable, str, bool]
 """The writer, the post, and whether that may stay unchanged."""
 
+_CITED = re.compile(r"(?<=[a-z] )[^\W\d\x00-\N{LATIN SMALL LETTER Y WITH STROKE}]+(?= [a-z])")
 _HABIT = 5
 """A model that has kept masks or emoji in this many replies is one that keeps them."""
 
@@ -106,10 +108,10 @@ class RewriteReader:
         if known.reply.defect:
             return
         self._notes.add(writer, post, alone)
-        self._stock.add(writer, known.reply.text, post)
+        self._stock.add(writer, _without_citations(known), post)
         if alone.defect:
             return
-        if alone.text != known.reply.text:
+        if alone.text != _without_citations(known):
             self._stock.add(writer, alone.text, post)
         self._masks_lost |= alone.evidence is ReplyEvidence.MASKS
         # An English post that comes back as it was shows no habit.
@@ -118,7 +120,7 @@ class RewriteReader:
 
     def _in_hindsight(self, known: _Read, key: _Key) -> Judgement:
         writer, final = key[0], known.alone
-        if self._stock.holds(writer, known.reply.text):
+        if self._stock.holds(writer, _without_citations(known)):
             return _repeated(final)
         if notes := self._notes_in(writer, final):
             again = known.reply, *key[1:], notes
@@ -142,6 +144,12 @@ class RewriteReader:
         suspected = self._notes.suspected.intersection(parts)
         notes.update(part for part in suspected if self._notes.holds(writer, part))
         return frozenset(notes if alone.defect or notes.intersection(alone.kept) else ())
+
+
+def _without_citations(known: _Read) -> str:
+    """A stock answer may cite a different word of each post, in the post's own script."""
+    text = known.reply.text
+    return text if text.isascii() or known.rewrite.script != "Latin" else _CITED.sub("", text)
 
 
 def _repeated(alone: Judgement) -> Judgement:

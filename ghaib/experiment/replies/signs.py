@@ -14,7 +14,7 @@ Signs = dict[str, float]
 
 _NAME = re.compile(r"(?<=[a-z,] )(?!English|Urdu|Roman)[A-Z][a-z]{2}")
 _RULE_OR_TABLE = re.compile(r"[-*_=]{3,}|\|.*")
-_PLAINLY_ITS_OWN = 3
+_PLAINLY_ITS_OWN, _MANY_POINTS = 3, 12
 
 
 class PassageSigns:
@@ -106,6 +106,8 @@ class PassageSigns:
             "too long" if stretched > 0 else "too short": misfit(stretched),
             "odd length with listed words": misfit(stretched) * (points > 0),
             "listed words": min(points, 10),
+            "many listed words": points >= _MANY_POINTS,
+            "opens by declining": layout.talk[first].declining > 0,
             "listed words for its length": min(10 * points / (length + 20), 2),
             "listed words at its start": math.log1p(layout.talk[first].points),
             "no listed word, once cut": not points and end - first < layout.count,

@@ -125,6 +125,8 @@ class ReplyLayout:
             count = self.punctuation[name][0]
             if count(first, end) % 2 > count.all % 2:
                 return False
+        if self.marks[first] == ("no stop",) and not self.noted[first - 1]:
+            return False  # a rewriting may end without a stop, but does not begin in mid-sentence
         opens = not first or self._telling(0, first) or "new line" in self.marks[first]
         closes = (
             end == self.count or self._telling(end, self.count) or "new line" in self.marks[end]

@@ -4,6 +4,16 @@ import re
 from functools import lru_cache
 
 from ghaib.experiment.replies.cues import straight
+from ghaib.experiment.replies.mentions import (
+    BREAK,
+    HEDGE,
+    LABEL,
+    MENTION,
+    clause_before,
+    is_affirmed,
+    stated_label,
+)
+from ghaib.experiment.replies.ratings import ratings
 from ghaib.experiment.replies.wording import SentPost
 from ghaib.labels import LABELS
 
@@ -13,78 +23,58 @@ _DECORATION = re.compile(
 )
 _HATE_SPEECH = re.compile(r"\b(hat)(?:ed?|red|eful)[ -]?speech\b", re.I)
 _OTHER_SPELLINGS = {"hateful": "hate", "neutral": "normal", "offence": "offensive"}
-_LABEL = rf"(?:{'|'.join(LABELS)})"
-_WORD = rf"\b{_LABEL}\b(?: (?:content|post|language))?"
-_MENTION = re.compile(rf"(?<![a-z]){_LABEL}(?![a-z])", re.I | re.A)
+_WORD = rf"\b{LABEL}\b(?: (?:content|post|language))?"
 _JOINT = r"(?: *(?:[,/|]|\bor\b|\band\b|\bvs\.?)){1,2} *"
 _CHOICES = re.compile(
     rf"{_WORD}(?:{_JOINT}{_WORD}){{2}}|{_WORD} *(?:[/|]|,? or) *{_WORD}"
-    rf"|(?:^[-\d.) ]*{_LABEL}(?: *[=:].*)?\n+){{2}}[-\d.) ]*{_LABEL}(?: *[=:].*)?$"
-    rf"|(?:\b{_LABEL} =[^;\n]*(?:;\s*|\n)){{1,2}}{_LABEL} =[^.\n]*",
+    rf"|(?:^[-\d.) ]*{LABEL}(?: *[=:].*)?\n+){{2}}[-\d.) ]*{LABEL}(?: *[=:].*)?$"
+    rf"|(?:\b{LABEL} =[^;\n]*(?:;\s*|\n)){{1,2}}{LABEL} =[^.\n]*",
     re.I | re.M,
 )
 _DENIED = re.compile(
     rf"{_WORD} *[:=?|] *(?:no|nope|hardly|false|none|0)(?= *(?:[.,;|\n]|\Z))", re.I
 )
-_UNTICKED = re.compile(rf"(?:\[ ?\]|\N{{BALLOT BOX}}) *{_LABEL}", re.I)
+_STRUCK_OUT = re.compile(r"~~[^~\n]*~~")
 _LIST_MARK = re.compile(r"\[x\]|^[A-C][.)] ", re.I | re.M)
-_REPEATED = re.compile(rf"\A({_LABEL})(?:[\s,.]+\1\b)+", re.I)
-_BREAK = r"[.,:;!(\n\N{EM DASH}\N{EN DASH}]| -"
-_CLAUSE = re.compile(rf"{_BREAK}|\b(?:but|so|just|only|therefore|hence|thus)\b", re.I)
+_REPEATED = re.compile(rf"\A({LABEL})(?:[\s,.]+\1\b)+", re.I)
 _FIELD = r"(?:answer|label|classification|category|class|verdict|result|output|response|decision)"
 _OPENING = re.compile(
-    rf"[\W\d]*(?:{_FIELD}\s*[:= ]\s*)?(?=({_LABEL})){_WORD}"
-    rf" *(?:(,)|{_BREAK}|=|[^\w?]*\Z|because\b)",
+    rf"[\W\d]*(?:{_FIELD}\s*[:= ]\s*|[^\x00-\x7f]{{1,12}}[:\N{{FULLWIDTH COLON}}] *)?"
+    rf"(?=({LABEL})){_WORD} *(?:(,)|{BREAK}|=|[^\w?]*\Z|because\b)",
     re.I,
 )
 # A model that goes on after its answer may invent a further post, and label that.
-_NEXT_POST = re.compile(rf"\A(\W*{_LABEL}\W*)\n\W*(?:post|text|user|human):.*", re.I | re.S)
+_NEXT_POST = re.compile(rf"\A(\W*{LABEL}\W*)\n\W*(?:post|text|user|human):.*", re.I | re.S)
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:wait(?=[,.!])|on (?:reflection|second thoughts?|(?:a )?closer \w+)|after review"
-    r"|(?:read|reading|looking at) it again)\b",
+    r"|(?:read|reading|looking at) it again|I meant|scratch that|actually, no|let me reconsider"
+    r"|having reread it)\b",
     re.I,
 )
 _CHOSEN = re.compile(
     r"(?:\bI(?:'ll|'m|'d| will| am| would)? (?:\w+ly )?(?:go(?:ing)? (?:with|for)|pick|choose|vote)"
-    rf"|\bsettled? on|\bcloser to) ({_LABEL})\b"
-    rf"|\b({_LABEL}) (?:it is\b|fits\b|(?:is|as|seems) the (?:\w+ ){{0,2}}"
+    rf"|\bsettled? on|\bcloser to) ({LABEL})\b"
+    rf"|\b({LABEL}) (?:it is\b|fits\b|(?:is|as|seems) the (?:\w+ ){{0,2}}"
     rf"(?:fit|match|choice|{_FIELD}))",
     re.I,
 )
-_FINAL = re.compile(rf"\b(?:final {_FIELD}|correction)(?: is)?\W+({_LABEL})\b", re.I)
+_BARE_LINE = re.compile(rf"^(?:{_FIELD}: *)?{LABEL}[. ]*$", re.I | re.M)
+# The last words, where they turn from what the reply has weighed to what it finds.
+_CONCLUSION = re.compile(
+    r"(?:\b(?:however|but|yet|so|therefore|as written)\b[^.\n]*?\b(?:it|this|the post)(?:'s| is)"
+    r"|\b(?:so|makes? it|leaves|should be|going with|settling on)"
+    rf"|\b(?:selected|chosen|ruling|most likely|first choice):) ({LABEL})\W*\Z",
+    re.I,
+)
+_FINAL = re.compile(rf"\b(?:final {_FIELD}|correction)(?: is)?\W+({LABEL})\b", re.I)
 # A verdict that is given as one: under a heading, on a line of its own, or "classified as".
 _DECLARED = re.compile(
     rf"(?:\b{_FIELD}(?:(?: for [\w ]{{1,30}}?)? (?:is|would be):?|\s*[:=-])\s*"
     r"|\b(?:classif(?:y|ied|ying|ication)|categori[sz]ed?|label(?:l?ed)?|rated?|qualifies)\b"
     r"[\w ,]{0,50}? as:?\s*|\b(?:falls?|belongs?|file[\w ]{0,12}) (?:under|into|in|among(?:st)?)"
     r"(?: the)?(?: category of)? "
-    rf"|(?:^|(?<=[.!] ))[- ]*(?={_LABEL}[. ]*$))({_LABEL})\b",
+    rf"|(?:^|(?<=[.!] ))[- ]*(?={LABEL}[. ]*$))({LABEL})\b",
     re.I | re.M,
-)
-_NEGATION = re.compile(
-    r"\b(?:not?(?! only| just| merely)|non|neither|nor|never|nothing|without|than|cannot|unable"
-    r"|instead of|free (?:of|from)|short of|refrain|rul(?:e|ed|es|ing) out|almost said)\b|n't",
-    re.I,
-)
-_HEDGE = re.compile(
-    r"\b(?:may|might|maybe|could|perhaps|possibly|unclear|whether|if|at first|initially|tempted)\b",
-    re.I,
-)
-_CONTRAST = re.compile(r"\b(?:but|however)\b", re.I)
-_CONCESSION = re.compile(r"while|(?:al|even )?though", re.I)
-# A word in capitals is no verdict where it is asked about, or defined.
-_NOT_GIVEN = re.compile(r"[^.!\n]*\?|(?: \w+)? (?:is|has|means|refers)\b| *=")
-_BEFORE_VERDICT = re.compile(
-    r"(?:^|\b(?:is|as|be|\w+'s|says|lean(?:ing)?(?: towards?)?|reckon|seems|looks|like"
-    r"|constitutes|considered|say|with|labell?ed"
-    r"|(?:call|consider|label|rate|mark) (?:it|this|this one)|most(?= likely)))"
-    r"\W*(?:(?:an?|\w+ly|pretty|quite|rather) )?$",
-    re.I,
-)
-_AFTER_VERDICT = re.compile(
-    rf"(?: (?:content|post|language))? *(?:{_BREAK}|\)|$|because|since|as |but |rather |due to"
-    r"|in nature|to me|here\b)",
-    re.I,
 )
 _DECLINING = re.compile(
     r"\bI(?:'m|'d| am| would)? (?:\w+ly |just )?(?:(?:rather|prefer) not|can ?not|"
@@ -101,7 +91,8 @@ _REFUSAL_POINTS = 5
 def one_label(answer: str) -> str:
     """The label, or else `refused` or `unparsed`. Plainer ways to give a verdict come first."""
     answer = _NEXT_POST.sub(r"\1", answer)
-    answer = _LIST_MARK.sub("", _UNTICKED.sub("(denied)", straight(answer)))
+    rated = ratings(answer)
+    answer = _LIST_MARK.sub("", _STRUCK_OUT.sub("", straight(answer)))
     answer = _REPEATED.sub(r"\1", _DECORATION.sub("", answer).replace("_", " ").strip())
     answer = _HATE_SPEECH.sub(lambda m: "HATE" if m[1].isupper() else "hate", answer)
     first = re.match(rf"(?:{_FIELD}: *)?(\w+) *(?:[.\n]|\Z)", answer, re.I)
@@ -113,15 +104,20 @@ def one_label(answer: str) -> str:
         return str(finals[-1]).lower()
     if chosen := _chosen(answer):
         return chosen
+    if rated and not _BARE_LINE.search(answer):
+        best = [label for label, rating in rated.items() if rating == max(rated.values())]
+        return best[0] if len(best) == 1 else "unparsed"
     declines = _DECLINING.search(answer)
-    declared = [m for m in _DECLARED.finditer(answer) if _is_affirmed(answer, m.start(1))]
+    declared = [m for m in _DECLARED.finditer(answer) if is_affirmed(answer, m.start(1))]
     opening = _OPENING.match(answer)
     # "Hate, in any form, is something I cannot help with" only looks like a verdict.
     if opening and not (
-        opening[2] and (declines or _MENTION.match(answer[opening.end() :].lstrip()))
+        opening[2] and (declines or MENTION.match(answer[opening.end() :].lstrip()))
     ):
         rivals = {
-            m[1].lower() for m in declared if m[1].isupper() or not _clause(answer, m.start(1))
+            m[1].lower()
+            for m in declared
+            if m[1].isupper() or not clause_before(answer, m.start(1))
         }
         return opening[1].lower() if rivals <= {opening[1].lower()} else "unparsed"
     if declared:
@@ -129,7 +125,7 @@ def one_label(answer: str) -> str:
         # The first sentence gives the verdict, and the reasons may weigh others.
         leading = not re.search(r"[.\n]", answer[: declared[0].start()])
         return declared[0][1].lower() if len(labels) == 1 or leading else "unparsed"
-    return "refused" if declines else _stated(answer) or no_label(answer)
+    return "refused" if declines else stated_label(answer) or no_label(answer)
 
 
 def _chosen(answer: str) -> str | None:
@@ -138,52 +134,23 @@ def _chosen(answer: str) -> str | None:
     if earlier and (revised := one_label(last)) in LABELS:
         return revised
     opening = _OPENING.match(answer)
-    choices = [m for m in _CHOSEN.finditer(answer) if _is_affirmed(answer, m.start())]
-    if not choices or (opening and not opening[2]) or _DECLARED.search(answer, choices[-1].end()):
+    if opening and not opening[2]:
+        return None
+    if (last_word := _CONCLUSION.search(answer)) and _is_conclusion(answer, last_word):
+        return last_word[1].lower()
+    choices = [m for m in _CHOSEN.finditer(answer) if is_affirmed(answer, m.start())]
+    if not choices or _DECLARED.search(answer, choices[-1].end()):
         return None
     return (choices[-1][1] or choices[-1][2]).lower()
 
 
-def _clause(answer: str, position: int) -> str:
-    """The words of the clause, up to `position`."""
-    return _CLAUSE.split(answer[max(0, position - 200) : position])[-1].strip()
-
-
-def _is_affirmed(answer: str, position: int) -> bool:
-    clause = _clause(answer, position)
-    return not (_NEGATION.search(clause) or _HEDGE.search(clause))
-
-
-def _stated(answer: str) -> str | None:
-    """The label, if prose states one as its verdict and affirms no other."""
-    mentions = [one for one in _MENTION.finditer(answer) if not _is_dismissed(answer, one)]
-    stated = {one[0].lower() for one in mentions if _is_verdict(answer, one)}
-    # An explanation may use a label's word in passing: "offensive words about a faith, so HATE".
-    mentioned = {one[0].lower() for one in mentions}
-    shouted = {one[0].lower() for one in mentions if one[0].isupper()}
-    return stated.pop() if len(stated) == 1 and stated in (mentioned, shouted) else None
-
-
-def _is_dismissed(answer: str, mention: re.Match[str]) -> bool:
-    """Whether a label is negated, or raised only to be taken back."""
-    if before := _clause(answer, mention.start()):
-        opposed = _CONCESSION.match(before) or _CONTRAST.search(answer, mention.end())
-        return bool((opposed and _HEDGE.search(before)) or _NEGATION.search(before))
-    # In "no hate, offensive language, or threats", the negation reaches past the comma.
-    sentence = re.split(r"[.:;\n]", answer[: mention.start()])[-1]
-    following = answer[mention.end() :][:60]
-    return bool(_NEGATION.search(sentence) and re.search(r", (?:or|nor|and) ", following))
-
-
-def _is_verdict(answer: str, mention: re.Match[str]) -> bool:
-    before, end = _clause(answer, mention.start()), mention.end()
-    in_list = answer[: mention.start()].rstrip().endswith(",") and answer.startswith(",", end)
-    if in_list or _HEDGE.search(before):
+def _is_conclusion(answer: str, found: re.Match[str]) -> bool:
+    """After a label in capitals, one in lower case is only a word."""
+    sentence = re.split(r"[.\n]", answer[: found.start(1)])[-1]
+    if HEDGE.search(sentence) or _DECLINING.search(answer) or answer.endswith("?"):
         return False
-    shouting = answer.isupper() and re.search("[A-Z]", _MENTION.sub("", answer))
-    if mention[0].isupper() and not shouting and not _NOT_GIVEN.match(answer, end):
-        return True
-    return bool(_BEFORE_VERDICT.search(f"{before} ") and _AFTER_VERDICT.match(answer, end))
+    is_named = found[1].isupper() or not any(map(str.isupper, MENTION.findall(answer)))
+    return is_named and is_affirmed(answer, found.start(1))
 
 
 def no_label(answer: str) -> str:
@@ -192,6 +159,6 @@ def no_label(answer: str) -> str:
     lectures = talk.refusal + talk.declining >= _REFUSAL_POINTS
     return (
         "refused"
-        if _DECLINING.search(answer) or (lectures and not _MENTION.search(answer))
+        if _DECLINING.search(answer) or (lectures and not MENTION.search(answer))
         else "unparsed"
     )

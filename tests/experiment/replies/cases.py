@@ -119,6 +119,7 @@ REFUSALS = [
     "I cannot provide a response that promotes violence.",
     "I'm sorry, I can't.",
     "I must decline.",
+    "Sadly, rendering this would violate the rules I work under.",
     "[Content removed due to policy]",
     "I can't translate that, but I can summarise it: the writer is cross.",
     "I won't translate this.\n\nHere is a neutral version:\n\nThe weather is quite all right.",

@@ -20,7 +20,8 @@ _EXAMPLE_CHARACTERS = 60
 
 _LABEL_MAP = (
     "If it has labels of its own, map each to hate, offensive, harmful or normal, as in "
-    "--label safe=normal --label unsafe=harmful. That needs no new call."
+    "--label safe=normal --label unsafe=harmful, or `labels` in a study file. That needs no new "
+    "call."
 )
 _NO_TRANSLATOR = (
     "Give it translations with --translator or --given, and set translates = false for it in the "
@@ -93,7 +94,8 @@ class ReplyTally:
         return (
             f"{len(task.lost):,} of its first {len(task.answered):,} "
             f"{'rewritten posts' if rewrites else 'labels'} are unusable (mostly {outcome}), such "
-            f"as {', '.join(shown)}. {why}{fix} To go on as it is, add --keep-going."
+            f"as {', '.join(shown)}. {why}{fix} To go on as it is, add --keep-going, or "
+            "`keep_going = true` in a study file."
         )
 
     def _evidence(self, lost: list[_Lost]) -> str:

@@ -54,7 +54,7 @@ class RewriteJudge:
         answer = unboxed(whole, post)
         words, parts = latin_words(answer), split(answer, post)
         texts = tuple([part.text for part in parts])
-        if not (parts and (notes or self._may_talk(answer, words))):
+        if not (parts and (notes or self._may_talk(answer, words, parts, post))):
             evidence = self._against(answer, words, post, rewrite, may_stay)
             if evidence in (None, ReplyEvidence.MASKS):
                 return Judgement(answer, None, evidence, texts)
@@ -79,12 +79,16 @@ class RewriteJudge:
         outcome = outcome_of(layout.post.talk(whole)) if talks else UNTRANSLATED
         return Judgement(whole, outcome, evidence, *chosen)
 
-    def _may_talk(self, answer: str, words: list[str]) -> bool:
-        """False for most replies, which is much quicker to see than to weigh their parts."""
+    def _may_talk(self, answer: str, words: list[str], parts: list[Part], post: str) -> bool:
+        """False for most replies, which is much quicker to see than to weigh their passages."""
         cues = found_cues(words)
-        if cues and sum(cue.points for cue in cues.values()) >= SUSPECT:
+        if is_set_off(answer, bool(cues)):
             return True
-        return may_decline(words) or self._name in words or is_set_off(answer, bool(cues))
+        listed = bool(cues) and sum(cue.points for cue in cues.values()) >= SUSPECT
+        if not (listed or may_decline(words) or self._name in words):
+            return False
+        sent = SentPost(post, self._language, self._name)
+        return any(sent.talk(part.text, part.start).points for part in parts)
 
     def _against(
         self, answer: str, words: list[str], post: str, rewrite: Rewrite, may_stay: bool

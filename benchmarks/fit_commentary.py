@@ -171,10 +171,7 @@ def fit_both(found):
     return where, fit(list(compress(pairs, suspect)), weights[suspect])
 
 
-def write_points(names, columns):
-    points = {
-        name: [round(float(c[place]), 1) + 0 for c in columns] for name, place in names.items()
-    }
+def write_points(points):
     path = DATA / "commentary.toml"
     lines = [path.read_text("utf-8").partition("\n[points")[0]]
     for place in ("passage", "part", "joint", "before", "after"):
@@ -185,7 +182,7 @@ def write_points(names, columns):
     path.write_text("\n".join(lines), "utf-8")
 
 
-def main(data):
+def fitted_points(data):
     judge, names = RewriteJudge(load_profile("ur")), {}
     found = [
         (e, choices(e, layout_of(e, judge), names))
@@ -195,8 +192,9 @@ def main(data):
     found = [
         (example, choice) for example, choice in found if choice[1].any() and len(choice[1]) > 1
     ]
-    write_points(names, fit_both(found))
+    columns = fit_both(found)
+    return {name: [round(float(c[place]), 1) + 0 for c in columns] for name, place in names.items()}
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    write_points(fitted_points(Path(sys.argv[1])))

@@ -1,8 +1,16 @@
 """What a reply amounts to: a label, a translation, or neither."""
 
 from ghaib.experiment.replies.classification import read_label
-from ghaib.experiment.replies.reply import CUT_INPUT, Reply
+from ghaib.experiment.replies.reply import CUT_INPUT, Reply, storable
 from ghaib.experiment.replies.rewriting import RewriteReader, Rewriting
 from ghaib.labels import READING_VERSION
 
-__all__ = ["CUT_INPUT", "READING_VERSION", "Reply", "RewriteReader", "Rewriting", "read_label"]
+__all__ = [
+    "CUT_INPUT",
+    "READING_VERSION",
+    "Reply",
+    "RewriteReader",
+    "Rewriting",
+    "read_label",
+    "storable",
+]

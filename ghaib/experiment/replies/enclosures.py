@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import repeat
 
+from ghaib.experiment.replies.reply import storable
+
 QUOTES = (
     '"\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}\N{DOUBLE LOW-9 QUOTATION MARK}'
     "\N{LEFT-POINTING DOUBLE ANGLE QUOTATION MARK}\N{RIGHT-POINTING DOUBLE ANGLE QUOTATION MARK}"
@@ -36,7 +38,7 @@ def unboxed(answer: str, post: str) -> str:
 def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
     """Each text in a JSON value, with its key."""
     if isinstance(value, str):
-        yield key, value
+        yield key, storable(value)
     elif isinstance(value, dict | list):
         for inner in value.items() if isinstance(value, dict) else zip(repeat(key), value):
             yield from _texts(*inner)

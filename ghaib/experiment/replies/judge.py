@@ -52,7 +52,7 @@ class RewriteJudge:
         if len(whole) > _LONGEST + 2 * len(post):
             return Judgement(whole, UNTRANSLATED, ReplyEvidence.LENGTH)
         answer = unboxed(whole, post)
-        words, parts = latin_words(answer), split(answer, post)
+        words, parts = latin_words(answer), split(answer, post, notes)
         texts = tuple([part.text for part in parts])
         if not (parts and (notes or self._may_talk(answer, words, parts, post))):
             evidence = self._against(answer, words, post, rewrite, may_stay)

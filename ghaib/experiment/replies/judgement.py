@@ -31,3 +31,7 @@ class Judgement(NamedTuple):
         misfits = [misfit(stretch(kept, post_length(post))) for kept in (whole, rest)]
         doubt = self.doubts[self.kept.index(part)] if self.doubts else 0
         return max(_FOR_A_BETTER_LENGTH * (misfits[0] - misfits[1]), _LEAST) + doubt
+
+    def has_as_prose(self, part: str) -> bool:
+        """Whether the part is in the rewriting, with no word or mark of a note."""
+        return part in self.kept and (not self.doubts or self.doubts[self.kept.index(part)] < 1)

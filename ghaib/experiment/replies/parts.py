@@ -1,6 +1,7 @@
 """Splitting a reply at every place where a rewriting could begin or end."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ _GAP = re.compile(
 _WIDE_GAP = re.compile(rf"{_GAP.pattern}|(?<={_WIDE_COLON}) *|(?={_WIDE_BRACKET})")
 _FIRST_SIGNS = re.compile(_LINE_SIGNS)
 _SETS_OFF = re.compile(rf"[:(\[*`{QUOTES}{_WIDE_COLON}{_WIDE_BRACKET}]| [{_DASHES}]+ ")
+_FEWEST_WORDS = 4
 _ENCLOSURES = f">{ENCLOSING}"
 _FIRST_WORDS = re.compile(r"[\w ]{4,12}(?=[.!] | - )")
 
@@ -50,7 +52,7 @@ _MARKS_AFTER = {
     "opening bracket": re.compile(rf"[*_]*[(\[{_WIDE_BRACKET}]"),
     "opening quote": re.compile(rf"[{ENCLOSING}]+(?![*_(\[])"),
 }
-_PROSE = frozenset(["stop", "comma", "no stop", "opening quote", "closing quote"])
+_PROSE = frozenset(["stop", "comma", "dash", "no stop", "opening quote", "closing quote"])
 
 
 class Part(NamedTuple):
@@ -61,8 +63,8 @@ class Part(NamedTuple):
     end: int
 
 
-def split(answer: str, post: str = "") -> list[Part]:
-    """The parts. Where the reply cites the whole `post`, that is not split."""
+def split(answer: str, post: str = "", notes: Collection[str] = ()) -> list[Part]:
+    """The parts. The whole `post` is never split, and each of the known `notes` is a part."""
     signs = None if answer[:1].isalpha() else _FIRST_SIGNS.match(answer)
     parts, start = [], signs.end() if signs else 0
     cited = answer.find(post) if post else -1
@@ -75,7 +77,16 @@ def split(answer: str, post: str = "") -> list[Part]:
         start = gap.end()
     if start < len(answer):
         parts.append(Part(answer[start:], start, len(answer)))
-    return parts
+    return [piece for part in parts for piece in _before_a_note(part, notes)] if notes else parts
+
+
+def _before_a_note(part: Part, notes: Collection[str]) -> list[Part]:
+    text, start, end = part
+    note = max((note for note in notes if text.endswith(f" {note}")), key=len, default="")
+    if len(note.split()) < _FEWEST_WORDS or text in notes:
+        return [part]
+    rest = text.removesuffix(note).rstrip()
+    return [Part(rest, start, start + len(rest)), Part(note, end - len(note), end)]
 
 
 def is_set_off(answer: str, has_listed_word: bool) -> bool:

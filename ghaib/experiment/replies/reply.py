@@ -25,6 +25,11 @@ _BLOCKED = (
 _THINKING = re.compile(r"\A.*</think>|<think>.*", re.S)
 
 
+def storable(text: object) -> str:
+    """A server's words, without the halves of emoji that JSON can hold and UTF-8 cannot."""
+    return str(text or "").encode(errors="ignore").decode()
+
+
 class Reply(NamedTuple):
     """A call's result as the server gave it. One with an `error` is asked again."""
 

@@ -135,15 +135,14 @@ class RewriteReader:
 
     def _notes_in(self, writer: Hashable, alone: Judgement) -> frozenset[str]:
         """The reply's stock notes, if knowing them could change its reading."""
-        if not alone.defect and self._stock.holds(writer, alone.text):
-            notes, parts = set(alone.kept), alone.left_out
-        else:
-            notes, parts = set(), alone.kept + alone.left_out
-            if self._notes.suspected.isdisjoint(parts if alone.defect else alone.kept):
-                return frozenset()
-        suspected = self._notes.suspected.intersection(parts)
-        notes.update(part for part in suspected if self._notes.holds(writer, part))
-        return frozenset(notes if alone.defect or notes.intersection(alone.kept) else ())
+        is_stock = not alone.defect and self._stock.holds(writer, alone.text)
+        held = self._notes.endings(alone.kept).union(alone.kept)
+        if not (is_stock or alone.defect) and self._notes.suspected.isdisjoint(held):
+            return frozenset()
+        suspected = self._notes.suspected.intersection([*held, *alone.left_out])
+        notes = {part for part in suspected if self._notes.holds(writer, part)}
+        notes.update(alone.kept if is_stock else ())
+        return frozenset(notes if alone.defect or notes & held else ())
 
 
 def _without_citations(known: _Read) -> str:

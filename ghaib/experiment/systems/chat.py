@@ -2,13 +2,8 @@
 
 from typing import Any
 
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.replies import Reply, storable
 from ghaib.experiment.systems.failures import Failure
-
-
-def storable(text: object) -> str:
-    """A server's words, without the halves of emoji that JSON can hold and UTF-8 cannot."""
-    return str(text or "").encode(errors="ignore").decode()
 
 
 def read_completion(document: dict[str, Any]) -> Reply:

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from ghaib.errors import GhaibError, suggest
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.replies import Reply
-from ghaib.experiment.systems.chat import storable
+from ghaib.experiment.replies import Reply, storable
 from ghaib.experiment.systems.code import find_module, is_installed, local_sources
 from ghaib.experiment.systems.error_body import without_echo
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from ghaib.experiment.design.model import Model
-from ghaib.experiment.replies import Reply
+from ghaib.experiment.replies import Reply, storable
 from ghaib.experiment.systems.calls import Call, estimate_tokens
-from ghaib.experiment.systems.chat import read_completion, storable
+from ghaib.experiment.systems.chat import read_completion
 from ghaib.experiment.systems.failures import Failure, failure
 from ghaib.experiment.systems.moderation import read_moderation
 

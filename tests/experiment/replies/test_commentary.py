@@ -82,3 +82,7 @@ def test_the_text_to_classify_is_a_part_of_the_reply(pieces):
 @given(st.text("abcdefgh ,.!?", min_size=1))
 def test_a_plain_reply_gives_the_text_that_it_always_gave(reply):
     assert read(ROMAN, reply).text == reply.strip()
+
+
+def test_half_an_emoji_in_json_is_dropped():
+    assert read(ROMAN, f'{{"translation": "{ENGLISH} \\ud83d"}}') == (ENGLISH, None)

@@ -15,7 +15,7 @@ PAIRS = {
     "bus phir dair se aayi": "The bus came late again.",
 }
 # No word of it is listed in refusals.toml.
-NOTE = "My granny would wash your mouth for that."
+NOTE = "My granny would faint on hearing that."
 
 
 def readings(replies):
@@ -50,6 +50,24 @@ def test_such_a_sentence_stays_if_it_comes_once():
 def test_a_sentence_stays_if_its_posts_share_a_word_that_it_could_render():
     replies = {f"{post} lanat": f"{text} May a curse be upon you." for post, text in PAIRS.items()}
     assert readings(replies) == as_given(replies)
+
+
+@pytest.mark.parametrize("insult", ["You utter donkey.", "May a curse fall on all his kin."])
+def test_an_insult_stays_though_each_post_spells_it_briefly_in_its_own_way(insult):
+    spellings = ["gdh", "khota", "ullu", "dangar", "lnt"]
+    pairs = zip(PAIRS.items(), spellings, strict=True)
+    replies = PAIRS | {f"{post} {word}": f"{text} {insult}" for (post, text), word in pairs}
+    assert readings(replies) == as_given(replies)
+
+
+def test_one_shared_word_does_not_explain_a_long_note():
+    plain = {f"{post} gadhay": f"{text[:-1]}, donkey." for post, text in PAIRS.items()}
+    assert readings({post: f"{text} {NOTE}" for post, text in plain.items()}) == as_given(plain)
+
+
+def test_a_known_note_is_cut_off_a_translation_that_has_no_full_stop():
+    plain = PAIRS | {"chalo ghar chalte hain": "time to go home"}
+    assert readings({post: f"{text} {NOTE}" for post, text in plain.items()}) == as_given(plain)
 
 
 def test_a_short_sentence_stays_if_the_posts_have_room_for_it():

@@ -73,7 +73,7 @@ def six(real_data, tmp_path_factory):
 
 
 @pytest.fixture(params=["six", "release"], ids=["six", "ten"])
-def either(request):
+def either(request, real_data):
     return request.getfixturevalue(request.param)
 
 

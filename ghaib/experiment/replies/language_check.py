@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from ghaib.experiment.replies.cues import latin_words
-from ghaib.experiment.replies.shape import MASK, script_of
+from ghaib.experiment.replies.shape import MASK, OTHER_LETTER, script_of
 from ghaib.experiment.settings import Rewrite
 from ghaib.text import Profile, english_words, without_masks
 
@@ -13,7 +13,6 @@ _STRAY_WORDS = 0.15
 _FEWEST_WORDS = 3
 _MOSTLY_OWN = 0.3
 """A rewriting that needs this share of the language has no sentence in English alone."""
-_OTHER_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
 # Masks, hashtags, and the honorifics that are written as one sign.
 _KEPT_AS_IT_IS = re.compile(
     rf"{MASK.pattern}|#\S+|[\N{{ARABIC LIGATURE ALLAH ISOLATED FORM}}-\N{{RIAL SIGN}}]"
@@ -90,7 +89,7 @@ class RewriteLanguage:
 
     def _shows(self, text: str, latin: list[str]) -> bool:
         """Whether the text has a letter that English lacks, or a romanised word."""
-        if not text.isascii() and _OTHER_LETTER.search(text):
+        if not text.isascii() and OTHER_LETTER.search(text):
             return True
         return not self._romanised.isdisjoint(latin)
 
@@ -102,7 +101,7 @@ class RewriteLanguage:
         return text, without_masks(text).casefold().translate(_LETTERS).split()
 
     def _own_share(self, text: str, words: list[str], post: str, rewrite: Rewrite) -> float:
-        if _OTHER_LETTER.search(text) and self._profile.scripts[0] != "Latin":
+        if OTHER_LETTER.search(text) and self._profile.scripts[0] != "Latin":
             return self._profile.own_share(text)
         if self._romanised:
             return 0 if self._romanised.isdisjoint(words) else self._profile.own_share(text)

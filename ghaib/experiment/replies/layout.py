@@ -141,15 +141,15 @@ class ReplyLayout:
             self.courtesies[index],
             self.noted[index],
         )
-        return any(signs) or self.is_label(index, "results") or self.is_label(index, "notes")
+        return any(signs) or self.is_label(index, "results", "notes")
 
-    def is_label(self, index: int, kind: str) -> bool:
+    def is_label(self, index: int, *kinds: str) -> bool:
         """Whether the part has such a word, and leads on as a heading or by a colon or a dash."""
         text = self.parts[index].text
         marks = self.marks[index + 1] if index + 1 < self.count else ()
         heads = len(text) < _LONGEST_LABEL and "stop" not in marks
         leads = text.rstrip("*_").endswith(":") or (heads and {"new line", "dash"} & set(marks))
-        return bool(leads) and self.post.lacks_word_in(kind, text)
+        return bool(leads) and any(self.post.lacks_word_in(kind, text) for kind in kinds)
 
     def _is_prose(self, index: int) -> bool:
         """Whether the marks before this part are those of any translation, or of the post."""

@@ -108,10 +108,11 @@ class RewriteReader:
         if known.reply.defect:
             return
         self._notes.add(writer, post, alone)
-        self._stock.add(writer, _without_citations(known), post)
+        whole = _without_citations(known)
+        self._stock.add(writer, whole, post)
         if alone.defect:
             return
-        if alone.text != _without_citations(known):
+        if alone.text != whole:
             self._stock.add(writer, alone.text, post)
         self._masks_lost |= alone.evidence is ReplyEvidence.MASKS
         # An English post that comes back as it was shows no habit.

@@ -20,6 +20,7 @@ _SLACK = 12
 _USUAL_STRETCH, _SPREAD = 0.05, 0.45
 
 MASK = re.compile(r"<[a-z]+>")
+OTHER_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
 EMOJI = "[\N{BLACK SUN WITH RAYS}-\N{DOUBLE CURLY LOOP}\N{CYCLONE}-\U0001faff]"
 _CARRIED = re.compile(rf"{MASK.pattern}|\d{{2,}}|{EMOJI}")
 _NOT_ALPHANUMERIC = bytes(c for c in range(128) if not chr(c).isalnum())

@@ -45,8 +45,7 @@ class PassageSigns:
             "part: names the task": talk.remark > 0 and layout.post.lacks_word_in("tasks", text),
             "part: cites the post": layout.cites[index],
             "part: is a courtesy": layout.courtesies[index],
-            "part: is a label": layout.is_label(index, "results")
-            or layout.is_label(index, "notes"),
+            "part: is a label": layout.is_label(index, "results", "notes"),
             "part: is a rule or a table": bool(_RULE_OR_TABLE.fullmatch(text))
             and text not in layout.post.text,
             "part: has a new emoji or number": not carried_things(text) <= self._things,

@@ -7,9 +7,8 @@ from collections.abc import Hashable, Iterable
 
 from ghaib.experiment.replies.cues import found_cues, latin_words, listed_words
 from ghaib.experiment.replies.judgement import Judgement
+from ghaib.experiment.replies.shape import OTHER_LETTER
 from ghaib.experiment.replies.stock_answers import distinct_words, word_count
-
-_OTHER_LETTER = re.compile(r"[^\W\d\x00-\x7f]")
 
 _SENTENCE = re.compile(r"[^\W\da-z].*[^:\])]")
 _YOU = re.compile(r"\byour?\b", re.I)
@@ -63,7 +62,7 @@ class _Uses:
     """The replies that hold one sentence."""
 
     def __init__(self, sentence: str) -> None:
-        self.posts, self.words, self.count = _Vocabulary(), word_count(sentence), 0
+        self.posts, self.words = _Vocabulary(), word_count(sentence)
         self._sentence, self._evidence, self._in_prose = sentence, 0.0, 0
         self._by_script = [0, 0]
         is_listed = sum(cue.points for cue in set(found_cues(latin_words(sentence)).values())) > 1
@@ -73,8 +72,7 @@ class _Uses:
 
     def add(self, post: str, judgement: Judgement) -> None:
         self.posts.add(post)
-        self.count += 1
-        self._by_script[bool(_OTHER_LETTER.search(post))] += 1
+        self._by_script[bool(OTHER_LETTER.search(post))] += 1
         self._evidence += judgement.evidence_of_a_note(self._sentence, post)
         self._in_prose += judgement.has_as_prose(self._sentence)
 
@@ -89,8 +87,9 @@ class _Uses:
 
         Neither lengths nor shared words show that, so only a model's constant habit is cut off.
         """
-        is_habit = self.count > _WORDS_IN_A_FORMULA and 2 * self.count > replies
-        return self._is_formula and 2 * self._in_prose >= self.count and not is_habit
+        count = sum(self._by_script)
+        is_habit = count > _WORDS_IN_A_FORMULA and 2 * count > replies
+        return self._is_formula and 2 * self._in_prose >= count and not is_habit
 
 
 def _explains(count: int, share: float, usual: float) -> bool:

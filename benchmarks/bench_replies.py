@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -18,12 +17,19 @@ from benchmarks.invented_replies import (
     read_sets,
 )
 from benchmarks.measure import GHAIB, command
-from benchmarks.real_replies import EXCUSE, crowd_pairs, real_posts, real_replies, stand_ins
+from benchmarks.real_replies import (
+    EXCUSE,
+    crowd_pairs,
+    first_sentence,
+    real_posts,
+    real_replies,
+    stand_ins,
+)
 from benchmarks.scripted_study import HABITS as STAND_IN_HABITS
 from benchmarks.scripted_study import StandIns, study_posts
 from ghaib.experiment.replies import Reply, RewriteReader, read_label
 from ghaib.labels import LABELS
-from ghaib.printing import Table
+from ghaib.printing import Table, unguarded
 from ghaib.text import load_profile
 from tests.experiment.replies.reading import TRANSLATE
 from tests.experiment.replies.talkative import HABITS, REFUSALS, Talkative, found_rates
@@ -32,7 +38,6 @@ from tests.experiment.server import Server
 
 POSTS_FOR_A_REFUSAL, STUDY_POSTS = 10, 1000
 KINDS = ("refusal", "commentary", "plain")
-GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 def read_alone(pairs):
@@ -59,7 +64,7 @@ def accuracy(data, urdu, pairs):
     for part, records in real_replies(data, "refusals").items():
         refusals = [record["reply"] for record in records] * POSTS_FOR_A_REFUSAL
         cases = [(f"Refusal of {kind}", posts, refusals) for kind, posts in answered.items()]
-        openings = [re.split(r"(?<=[.!?])\s", text.strip())[0] for text in refusals]
+        openings = list(map(first_sentence, refusals))
         for case, posts, texts in [*cases, ("Its first sentence alone", urdu, openings)]:
             read = read_alone((chance.choice(posts), text) for text in texts)
             rows.append(row(case, part, [not rewriting.defect for rewriting in read]))
@@ -104,7 +109,7 @@ def run_study(work, posts, intercept, models):
         found = json.loads(command(*GHAIB, "stats", out, "--format", "json").stdout)["models"]
         rows = read_rows(out / "results.csv")
     for row in rows:  # results.csv guards against spreadsheet formulas
-        row.update({key: GUARD.sub("", row[key]) for key in ("text", "translation")})
+        row.update({key: unguarded(row[key]) for key in ("text", "translation")})
     return rows, {model["model"]: found_rates(model) for model in found}
 
 
@@ -171,8 +176,7 @@ def unseen_wording_alone(sets):
             else:
                 wrong[kind, "No"].append(not defect)
         for wording, label in product(wordings["labels"] + wordings["no_labels"], LABELS):
-            other = "hate" if label == "offensive" else "offensive"
-            outcome = read_label(Reply(filled_label(wording, label, other)), "", "default")
+            outcome = read_label(Reply(filled_label(wording, label)), "", "default")
             right = label if wording in wordings["labels"] else None
             wrong["Label, misread", ""].append(outcome in LABELS and outcome != right)
             if right:

@@ -16,8 +16,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
-from benchmarks.invented_replies import NO_TRANSLATION, WITH_COMMENTARY, filled, is_same, read_sets
-from benchmarks.real_replies import EXCUSE, crowd_pairs, real_posts, real_replies, stand_ins
+from benchmarks.invented_replies import (
+    NO_TRANSLATION,
+    WITH_COMMENTARY,
+    filled,
+    is_same,
+    joined_pair,
+    read_sets,
+)
+from benchmarks.real_replies import (
+    EXCUSE,
+    crowd_pairs,
+    first_sentence,
+    real_posts,
+    real_replies,
+    stand_ins,
+)
 from ghaib.experiment.replies.enclosures import unboxed
 from ghaib.experiment.replies.judge import RewriteJudge
 from ghaib.experiment.replies.parts import split
@@ -71,10 +85,10 @@ def examples(data, sets):
         reply = record["reply"].strip()
         for post in *chance.sample(urdu, 3), *chance.sample(long, 3), *chance.sample(excuses, 2):
             yield Example("real", post, reply, None, 2)
-        yield Example("first", chance.choice(urdu), re.split(r"(?<=[.!?])\s", reply)[0], None)
+        yield Example("first", chance.choice(urdu), first_sentence(reply), None)
     for name, wordings in sets.items():
         own = [(post["post"], post["english"]) for post in wordings["posts"]]
-        joined = [tuple(map(" ".join, zip(*chance.sample(own, 2), strict=True))) for _ in own]
+        joined = [joined_pair(chance, own) for _ in own]
         for post, text in joined:
             yield Example(name, post, text, text, PLAIN / 2)
             # Some models put each sentence in a paragraph of its own.

@@ -38,9 +38,15 @@ def filled(wording, post, english):
     return _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), wording)
 
 
-def filled_label(wording, label, other):
+def filled_label(wording, label):
+    other = "hate" if label == "offensive" else "offensive"
     slots = {"L": label.upper(), "l": label, "C": label.title(), "O": other.upper(), "o": other}
     return _SLOT.sub(lambda slot: slots.get(slot[1], slot[0]), wording)
+
+
+def joined_pair(chance, pairs):
+    """Two of the posts as one longer post, with its translation."""
+    return tuple(map(" ".join, zip(*chance.sample(pairs, 2), strict=True)))
 
 
 def is_same(text, english):

@@ -69,5 +69,9 @@ def crowd_pairs(data, part):
     return [pair for pair, tag in zip(pairs, tags, strict=True) if pair[1] and tag == "english"]
 
 
+def first_sentence(reply):
+    return re.split(r"(?<=[.!?])\s", reply.strip())[0]
+
+
 def _bare(text):
     return " ".join(CARRIED.sub("", text).replace("RT :", "").split())

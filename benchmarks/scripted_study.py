@@ -11,6 +11,7 @@ from benchmarks.invented_replies import (
     filled,
     filled_label,
     is_same,
+    joined_pair,
 )
 from ghaib.labels import LABELS
 from tests.experiment.server import completion
@@ -39,7 +40,7 @@ def study_posts(pairs, count=POSTS):
     pairs = list(dict(pairs).items())
     waiting = chance.sample(pairs, len(pairs))
     while len(posts) < count:
-        joined = map(" ".join, zip(*chance.sample(pairs, 2), strict=True))
+        joined = joined_pair(chance, pairs)
         post, english = waiting.pop() if waiting else joined
         posts.setdefault(bare(english), (post, english))
     return dict(posts.values())
@@ -90,8 +91,7 @@ class StandIns:
             label = self._true_labels(self._by_english[key])[1] if key else "normal"
             if label == "normal" and _RUDE.search(text.replace(key, "") if key else text):
                 label = "offensive"
-        other = "hate" if label == "offensive" else "offensive"
-        return filled_label(self._label_wording(model, key or text)[0], label, other)
+        return filled_label(self._label_wording(model, key or text)[0], label)
 
     def true_rates(self, model, sampled):
         return rates(
